@@ -1,0 +1,1 @@
+"""Positioned text and rules become blocks. Serves PDF and OCR alike."""

@@ -1,0 +1,1 @@
+"""Steps that change a `Document` between reading and writing."""

@@ -1,0 +1,1 @@
+"""A `Document` as Markdown, JSON or chunks, and those as files."""
