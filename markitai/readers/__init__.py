@@ -32,6 +32,20 @@ READERS = {
     "csv": "csv",
     "markdown": "markdown",
     "text": "text",
+    "ipynb": "notebook",
+    "rst": "rst",
+    "org": "org",
+    "latex": "latex",
+    "json": "json",
+    "yaml": "yaml",
+    "xml": "xml",
+    "jsonl": "code",
+    "toml": "code",
+    "log": "code",
+    "code": "code",
+    "subtitles": "subtitles",
+    "feed": "markitdown",
+    "plugin": "markitdown",
 }
 
 

@@ -221,19 +221,14 @@ def _unsigned_format(
 
 def _narrowed(head: bytes, charset: str | None) -> bytes:
     """UTF-16 and UTF-32 as UTF-8, so that one set of byte patterns serves every encoding."""
-    if head.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        codec = "utf-32"
-    elif head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        codec = "utf-16"
-    elif b"\0" not in head:
+    if b"\0" not in head:
         return head
-    else:
-        even, odd = head[::2].count(0), head[1::2].count(0)
-        lopsided = max(even, odd) > max(len(head) // 16, 10 * min(even, odd))
-        if not (lopsided or "16" in (charset or "")):
-            return head
-        codec = "utf-16-le" if odd > even else "utf-16-be"
-    return head.decode(codec, "ignore").encode()
+    import chardet
+
+    guess = charset or chardet.detect(head, max_bytes=_HEAD_BYTES - 4)["encoding"] or ""
+    if not re.fullmatch(r"(?i)utf[-_]?(16|32)(-?[lb]e)?", guess):
+        return head
+    return head.decode(guess, "ignore").encode()
 
 
 def _text_format(head: bytes, named: str, declared: str) -> str:

@@ -1,0 +1,25 @@
+"""Source code, logs and data files: the text whole, in one fenced block."""
+
+import re
+
+from markitai.context import Context
+from markitai.document import Code, Document
+from markitai.readers.text import decode, without_terminal_codes
+from markitai.source import Source
+from markitai.sources.detect import SOURCE_CODE
+
+_INTERPRETER = re.compile(r"#!.*?\b(python|bash|zsh|sh|perl|ruby|node)[\d.]*\b")
+
+
+def read(source: Source, context: Context) -> Document:
+    text = decode(source, context)
+    if source.format == "log":
+        return fenced(without_terminal_codes(text), "log")
+    if source.format != "code":
+        return fenced(text, source.format)
+    script = _INTERPRETER.match(text)
+    return fenced(text, SOURCE_CODE.get(source.extension) or (script[1] if script else ""))
+
+
+def fenced(text: str, language: str) -> Document:
+    return Document([Code(text.strip("\n"), language)] if text.strip() else [])
