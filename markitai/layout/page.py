@@ -33,6 +33,8 @@ class Line:
     box: Box
     runs: list[Run]
     text: str
+    upright: bool = True  # false for an axis title, a margin stamp or a slanted watermark
+    entered: bool = False  # typed into a form field or onto the page
 
 
 @dataclass(slots=True)
@@ -52,6 +54,13 @@ class Figure:
 
 
 @dataclass(slots=True)
+class Comment:
+    box: Box
+    author: str
+    text: str
+
+
+@dataclass(slots=True)
 class Page:
     number: int
     width: float
@@ -62,6 +71,7 @@ class Page:
     figures: list[Figure] = field(default_factory=list)
     ocr: bool = False  # the text came from pixels: sizes are estimates, and there are no fonts
     unreadable: bool = False  # it looks scanned, or its text is undecodable
+    comments: list[Comment] = field(default_factory=list)
 
 
 @dataclass(slots=True)

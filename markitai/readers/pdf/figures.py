@@ -1,0 +1,107 @@
+"""A page's images become stored pictures."""
+
+import io
+
+from pymupdf import mupdf
+
+from markitai.context import Context
+from markitai.document import Picture
+from markitai.layout.page import Figure
+from markitai.pictures import is_too_small
+from markitai.readers.pdf.painting import PaintedImage
+
+_SMALLEST_SIDE = 12  # points; anything less is a bullet or a rule
+
+
+class PictureStore:
+    """Stores each image once, however many pages show it."""
+
+    def __init__(self, context: Context, *, enabled: bool = True) -> None:
+        options = context.options
+        self._context = context
+        self._enabled = enabled and (options.ocr.enabled or not options.output.text_only)
+        # MuPDF caches images, so an address names one for as long as it is held here.
+        self._stored: dict[tuple[int, int], tuple[mupdf.FzImage, Picture | None]] = {}
+
+    def figures(self, images: list[PaintedImage], page_number: int) -> list[Figure]:
+        return [
+            Figure(painted.box, self._picture(painted, page_number))
+            for painted in images
+            if not painted.is_gradient
+        ]
+
+    def _picture(self, painted: PaintedImage, page_number: int) -> Picture | None:
+        image, (left, top, right, bottom) = painted.image, painted.box
+        options = self._context.options
+        if (
+            not self._enabled
+            or min(right - left, bottom - top) < _SMALLEST_SIDE
+            or is_too_small(image.w(), image.h(), options.image)
+        ):
+            return None
+        key = image.m_internal_value(), _orientation(painted.matrix)
+        if key not in self._stored:
+            self._stored[key] = image, self._store(image, key[1], page_number)
+        picture = self._stored[key][1]
+        return picture and Picture(picture.path)
+
+    def _store(self, image: mupdf.FzImage, orientation: int, page_number: int) -> Picture | None:
+        context = self._context
+        try:
+            if image.w() * image.h() <= context.options.limits.max_pixels:
+                data = _original_jpeg(image) if orientation == _UPRIGHT else None
+                return context.picture(data or _uncompressed(image, orientation))
+        except mupdf.FzErrorBase:
+            pass
+        message = "A picture that is damaged or too large was left out"
+        context.warn("picture_skipped", message, page_number)
+        return None
+
+
+_UPRIGHT = -1
+
+
+def _orientation(matrix: mupdf.FzMatrix) -> int:
+    """The `Image.Transpose` value that makes the stored pixels look as they do on the page."""
+    if abs(matrix.a) >= abs(matrix.b):
+        return ((_UPRIGHT, 1), (0, 3))[matrix.a < 0][matrix.d < 0]
+    return ((5, 4), (2, 6))[matrix.b < 0][matrix.c < 0]
+
+
+def _original_jpeg(image: mupdf.FzImage) -> bytes | None:
+    stored = mupdf.ll_fz_compressed_image_buffer(image.m_internal)
+    if stored.params.type != mupdf.FZ_IMAGE_JPEG or image.n() not in (1, 3):
+        return None
+    if image.m_internal.mask or image.m_internal.use_decode:
+        return None
+    return bytes(mupdf.FzBuffer(mupdf.ll_fz_keep_buffer(stored.buffer)).fz_buffer_extract_copy())
+
+
+def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
+    """As TIFF, which costs nothing to write; the picture options decide the stored format."""
+    from PIL import Image, ImageOps
+
+    def decoded(source: mupdf.FzImage) -> Image.Image:
+        pixmap = mupdf.fz_get_unscaled_pixmap_from_image(source)
+        space = mupdf.fz_pixmap_colorspace(pixmap)
+        if space.m_internal and not (space.fz_colorspace_is_gray() or space.fz_colorspace_is_rgb()):
+            rgb, none = mupdf.fz_device_rgb(), mupdf.FzColorspace()
+            defaults = mupdf.FzDefaultColorspaces(None)
+            pixmap = mupdf.fz_convert_pixmap(pixmap, rgb, none, defaults, mupdf.FzColorParams(), 1)
+        mode = ("L", "LA", "RGB", "RGBA")[pixmap.n() - 1]
+        return Image.frombytes(mode, (pixmap.w(), pixmap.h()), pixmap.fz_pixmap_samples_memoryview())
+
+    picture = decoded(image)
+    if image.imagemask():  # a stencil says where the ink is
+        picture = ImageOps.invert(picture)
+    if image.m_internal.mask:
+        mask = decoded(image.mask()).convert("L")
+        if mask.getextrema() != (255, 255):
+            picture.putalpha(mask.resize(picture.size))
+    elif image.bpc() == 1 and picture.mode == "L":
+        picture = picture.convert("1", dither=Image.Dither.NONE)
+    if orientation != _UPRIGHT:
+        picture = picture.transpose(Image.Transpose(orientation))
+    output = io.BytesIO()
+    picture.save(output, "TIFF")
+    return output.getvalue()

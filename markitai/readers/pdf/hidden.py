@@ -1,0 +1,243 @@
+"""Text that a reader of the page cannot see.
+
+Geometry and colour name the suspects. Where they leave doubt, the area is drawn with and without
+its text: if the two look alike, the text is hidden.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pymupdf
+from pymupdf import mupdf
+
+from markitai.layout.boxes import area, bounds, overlap
+from markitai.layout.page import Box
+from markitai.readers.pdf.lines import span_size
+from markitai.readers.pdf.painting import Painting, Raw
+
+_WHITE = 0xFFFFFF
+_FAINTEST_ALPHA = 12  # of 255
+_SMALLEST_SIZE = 1.6  # points
+_LEAST_CONTRAST = 16  # of 255, in any channel
+_STRIP = 16  # points; backdrops are indexed by the horizontal strips that they cross
+_MOST_PIXELS = 4e6
+
+
+class _Backdrop(NamedTuple):
+    order: int
+    box: Box
+    color: int | None  # None for an image
+    solid: bool  # it certainly fills its whole box
+
+
+class _Suspect(NamedTuple):
+    span: Raw
+    order: int
+    covered: bool
+
+
+def remove_hidden(painting: Painting, page_box: Box) -> list[Box]:
+    """Blank the hidden spans of `painting`, and say where they were."""
+    strips = _index_backdrops(painting, page_box)
+    hidden: list[Raw] = []
+    unpainted: list[Raw] = []
+    suspects: list[_Suspect] = []
+    for block in painting.texts:
+        for line in block["lines"]:
+            _, top, _, bottom = line["bbox"]
+            near = strips.get(int((top + bottom) / 2 // _STRIP))
+            for span in line["spans"]:
+                if span["alpha"] < _FAINTEST_ALPHA:
+                    unpainted.append(span)
+                elif span["size"] < _SMALLEST_SIZE and span_size(span) < _SMALLEST_SIZE:
+                    hidden.append(span)
+                elif (near or span["color"] > 0xE00000) and span["text"].strip():
+                    suspects += _suspicion(span, block["number"], near or [])
+    if unpainted or suspects:
+        layer = _ocr_layer(painting, page_box, unpainted, suspects)
+        hidden += (span for span in unpainted if id(span) not in layer)
+        hidden += _confirm([s for s in suspects if id(s.span) not in layer], painting, page_box)
+    boxes = [span["bbox"] for span in hidden if span["text"].strip()]
+    for span in hidden:
+        span["text"] = " "
+    return boxes
+
+
+def has_unreached_text(pdf_page: pymupdf.Page, painting: Painting, *, layered: bool) -> bool:
+    """Whether some text is off the page, clipped away or in a layer that is switched off."""
+    everything = mupdf.FzStextPage(mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE))
+    device = mupdf.fz_new_stext_device(everything, mupdf.FzStextOptions(0))
+    if layered:  # with no usage named, every layer is on
+        page = mupdf.pdf_page_from_fz_page(pdf_page.this)
+        mupdf.pdf_run_page_contents_with_usage(
+            page, device, mupdf.FzMatrix(), None, mupdf.FzCookie()
+        )
+    else:
+        _run(painting, device, mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE))
+    mupdf.fz_close_device(device)
+    # A few letters are lost wherever a cell or a frame clips its own text.
+    return _count_ink(everything) - _count_ink(painting.text_page.this) > 8
+
+
+def _count_ink(text_page: mupdf.FzStextPage) -> int:
+    text = mupdf.fz_new_buffer_from_stext_page(text_page).fz_buffer_extract()
+    return len(text.translate(None, b" \n"))
+
+
+def _index_backdrops(painting: Painting, page_box: Box) -> dict[int, list[_Backdrop]]:
+    backdrops = [_Backdrop(image.order, image.box, None, False) for image in painting.images]
+    for path in painting.paths:
+        left, top, right, bottom = box = path["bbox"]
+        if bottom - top > 3 and right - left > 3:
+            if not path["stroked"]:
+                solid = path["isrect"] and path["alpha"] == 255 and not path["continues"]
+                backdrops.append(_Backdrop(path["number"], box, path["color"], solid))
+            elif path["isrect"] and bottom - top < 40:  # a thick line, perhaps
+                backdrops.append(_Backdrop(path["number"], box, path["color"], False))
+    strips: dict[int, list[_Backdrop]] = {}
+    for backdrop in sorted(backdrops, key=lambda backdrop: -backdrop.order):
+        top, bottom = max(backdrop.box[1], 0), min(backdrop.box[3], page_box[3])
+        for strip in range(int(top // _STRIP), int(bottom // _STRIP) + 1):
+            strips.setdefault(strip, []).append(backdrop)
+    return strips
+
+
+def _suspicion(span: Raw, order: int, near: list[_Backdrop]) -> Iterator[_Suspect]:
+    left, top, right, bottom = span["bbox"]
+    x, y, color = (left + right) / 2, (top + bottom) / 2, span["color"]
+    for backdrop in near:  # from the top down
+        box = backdrop.box
+        if not (box[0] <= x <= box[2] and box[1] <= y <= box[3]):
+            continue
+        if backdrop.order > order:
+            yield _Suspect(span, order, covered=True)
+            return
+        if _alike(color, _WHITE if backdrop.color is None else backdrop.color):
+            break
+        if backdrop.solid:
+            return
+    else:
+        if not _alike(color, _WHITE):
+            return
+    yield _Suspect(span, order, covered=False)
+
+
+def _alike(first: int, second: int) -> bool:
+    return (
+        abs((first >> 16) - (second >> 16)) < _LEAST_CONTRAST
+        and abs((first >> 8 & 255) - (second >> 8 & 255)) < _LEAST_CONTRAST
+        and abs((first & 255) - (second & 255)) < _LEAST_CONTRAST
+    )
+
+
+def _ocr_layer(
+    painting: Painting, page_box: Box, unpainted: list[Raw], suspects: list[_Suspect]
+) -> set[int]:
+    """The ids of unseen spans that transcribe a scan: they are most of the text on its image."""
+    scans = [image.box for image in painting.images if not image.is_gradient]
+    if sum(map(area, scans)) < 0.25 * area(page_box):
+        return set()
+    scan = bounds(scans)
+    unseen = unpainted + [suspect.span for suspect in suspects if suspect.covered]
+    layer = [span for span in unseen if overlap(span["bbox"], scan)]
+    whole = sum(len(span["text"]) for _, span in _spans(painting) if overlap(span["bbox"], scan))
+    letters = sum(len(span["text"]) for span in layer)
+    elsewhere = sum(len(span["text"]) for _, span in _spans(painting)) - whole
+    # A stamp or a page number may be painted on a scan; a page of typeset text is no scan.
+    is_scan = letters > 0.6 * whole and elsewhere < max(40, 0.3 * letters)
+    return set(map(id, layer)) if is_scan else set()
+
+
+def _spans(painting: Painting) -> Iterator[tuple[int, Raw]]:
+    for block in painting.texts:
+        for line in block["lines"]:
+            for span in line["spans"]:
+                yield block["number"], span
+
+
+def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> list[Raw]:
+    if not suspects:
+        return []
+    from PIL import Image, ImageChops
+
+    region = mupdf.FzRect(*bounds([suspect.span["bbox"] for suspect in suspects]))
+    region = mupdf.fz_intersect_rect(region, mupdf.FzRect(*page_box))
+    scale = min(1.0, (_MOST_PIXELS / area(page_box)) ** 0.5)
+    drawn, bare = (_draw(painting, region, scale, with_text) for with_text in (True, False))
+    size = drawn.fz_pixmap_width(), drawn.fz_pixmap_height()
+    if 0 in size:
+        return []
+    first, second = (
+        Image.frombytes("RGB", size, pixmap.fz_pixmap_samples_memoryview())
+        for pixmap in (drawn, bare)
+    )
+    ink = ImageChops.difference(first, second).point([0] * 14 + [255] * 242 + ([0] * 14 + [255] * 242) * 2)
+    x, y = drawn.fz_pixmap_x(), drawn.fz_pixmap_y()
+
+    def shows(box: Box) -> bool:
+        left, top, right, bottom = (edge * scale for edge in box)
+        return bool(ink.crop((left - x, top - y, right - x + 1, bottom - y + 1)).getbbox())
+
+    suspected = {id(suspect.span) for suspect in suspects}
+    others = [
+        (order, span)
+        for order, span in _spans(painting)
+        if id(span) not in suspected and span["alpha"] and span["text"].strip()
+    ]
+    return [
+        suspect.span
+        for suspect in suspects
+        if not shows(_core(suspect.span)) or _ink_is_anothers(suspect, others, painting)
+    ]
+
+
+def _core(span: Raw) -> Box:
+    """The part of a span's box that its neighbours' letters do not reach."""
+    left, top, right, bottom = span["bbox"]
+    inset = min(1.5, (right - left) / 3)
+    if any(map(str.isalnum, span["text"])):
+        top, bottom = top + 0.35 * (bottom - top), bottom - 0.3 * (bottom - top)
+    return left + inset, top, right - inset, bottom
+
+
+def _ink_is_anothers(suspect: _Suspect, others: list[tuple[int, Raw]], painting: Painting) -> bool:
+    """Visible text lies on the same spot, so pixels prove nothing and geometry decides."""
+    box = _core(suspect.span)
+    if suspect.covered:
+        is_patched = any(
+            path["number"] > suspect.order
+            and path["isrect"]
+            and path["alpha"] == 255
+            and not path["stroked"]
+            and overlap(box, path["bbox"]) > 0.9 * area(box)
+            for path in painting.paths
+        )
+        return is_patched and any(
+            order > suspect.order and overlap(box, span["bbox"]) for order, span in others
+        )
+    return (
+        any(overlap(box, _core(span)) for _, span in others)
+        and not any(overlap(box, image.box) for image in painting.images)
+        and not any(
+            overlap(box, path["bbox"]) > 0.5 * area(box)
+            and not _alike(path["color"], suspect.span["color"])
+            for path in painting.paths
+        )
+    )
+
+
+def _draw(painting: Painting, region: mupdf.FzRect, scale: float, with_text: bool) -> mupdf.FzPixmap:
+    matrix = mupdf.fz_scale(scale, scale)
+    pixels = mupdf.fz_round_rect(mupdf.fz_transform_rect(region, matrix))
+    pixmap = mupdf.fz_new_pixmap_with_bbox(mupdf.fz_device_rgb(), pixels, mupdf.FzSeparations(), 0)
+    mupdf.fz_clear_pixmap_with_value(pixmap, 255)
+    device = mupdf.fz_new_draw_device(matrix, pixmap)
+    if not with_text:
+        device.m_internal.fill_text = device.m_internal.stroke_text = None
+    _run(painting, device, region)
+    mupdf.fz_close_device(device)
+    return pixmap
+
+
+def _run(painting: Painting, device: mupdf.FzDevice, region: mupdf.FzRect) -> None:
+    mupdf.fz_run_display_list(painting.commands, device, mupdf.FzMatrix(), region, mupdf.FzCookie())

@@ -1,0 +1,163 @@
+"""MuPDF's spans become the runs and lines that layout works on."""
+
+import re
+import unicodedata
+
+from pymupdf import mupdf
+
+from markitai.document import BOLD, SUBSCRIPT, SUPERSCRIPT
+from markitai.layout.page import Line, Run
+from markitai.readers.pdf.fonts import decode_symbols, font_style
+from markitai.readers.pdf.painting import Raw
+
+# Fonts declare wild ascents, so every run gets the same share of its size on each side.
+ASCENT, DESCENT = 0.8, 0.2
+
+_FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_COMBINING = dict(
+    zip(
+        "´`¨ˆ˜¯˘˙˚˝ˇ¸˛",
+        "\u0301\u0300\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+# TeX's older encodings paint the accent first, then the letter. A grave may be a backtick.
+_LOOSE_ACCENT = re.compile(r"([´¨ˆ˜¯˘˙˚˝ˇ¸˛]|(?<=[a-z])`(?=[aeiouı]))([A-Za-zı])")
+_NEEDS_CARE = re.compile(
+    "[\x00-\x1f`\x7f-\x9f´¨ˆ˜¯˘˙˚˝ˇ¸˛\u0300-\u036f\u200b\u2e80-\u2fdf\u3099\u309a"
+    "\uf020-\uf0ff\ufb00-\ufdff\ufe70-\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
+)
+_UNPRINTED = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\U000e0000-\U000e007f]")
+# Ligatures, Arabic presentation forms, and radicals that fonts share with ideographs.
+_GLYPH_VARIANTS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
+
+
+def read_lines(texts: list[Raw]) -> list[Line]:
+    lines = []
+    for block in texts:
+        for raw in block["lines"]:
+            if line := _read_line(raw):
+                lines.append(line)
+    return _without_overprints(lines)
+
+
+def clean_text(text: str, font: str = "") -> str:
+    if not _NEEDS_CARE.search(text):
+        return text
+    text = _UNPRINTED.sub("", decode_symbols(text, font).replace("\t", " "))
+    text = _GLYPH_VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_compose, text))
+
+
+def span_size(span: Raw) -> float:
+    """A Type 3 font scales its glyphs as it likes, so its nominal size may mean nothing."""
+    size: float = span["size"]
+    if size < 3 or span["font"].startswith("Type3"):
+        height: float = span["bbox"][3] - span["bbox"][1]
+        if not 0.5 * height < size < 2 * height:
+            return height
+    return size
+
+
+def _compose(match: re.Match[str]) -> str:
+    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _COMBINING[match[1]])
+    is_apostrophe = match[1] == "´" and match[2] == "s"
+    return letter if len(letter) == 1 and not is_apostrophe else match[0]
+
+
+def _read_line(raw: Raw) -> Line | None:
+    # MuPDF starts a span at each space that it infers; this loop is the reader's hottest.
+    groups: list[list[Raw]] = []
+    texts: list[str] = []
+    font = size = color = baseline = None
+    for span in raw["spans"]:
+        text = span["text"]
+        if text == " " or text.isspace():
+            if texts:
+                texts[-1] += text
+        elif (
+            span["font"] == font
+            and span["size"] == size
+            and span["color"] == color
+            and span["origin"][1] == baseline
+        ):
+            texts[-1] += text
+            groups[-1][1] = span
+        else:
+            font, size, color = span["font"], span["size"], span["color"]
+            baseline = span["origin"][1]
+            groups.append([span, span])
+            texts.append(text)
+    if not texts:
+        return None
+    upright = raw["dir"][0] > 0.98
+    runs = [_run(*ends, text, upright) for ends, text in zip(groups, texts, strict=True)]
+    _trim(runs)
+    if len(runs) == 1:
+        run = runs[0]
+        return Line(run.box, runs, run.text, upright) if run.text else None
+    text = "".join([run.text for run in runs])
+    if not text.strip():
+        return None
+    if not upright:
+        return Line(raw["bbox"], runs, text, upright=False)
+    _, top, _, bottom = _mark_scripts(runs).box
+    left, right = min([run.box[0] for run in runs]), max([run.box[2] for run in runs])
+    return Line((left, top, right, bottom), runs, text)
+
+
+def _run(first: Raw, last: Raw, text: str, upright: bool) -> Run:
+    font, size = first["font"], span_size(first)
+    style = font_style(font, first["flags"])
+    if first["char_flags"] & _FAKE_BOLD == _FAKE_BOLD:
+        style |= BOLD
+    start, end = first["bbox"], last["bbox"]
+    if upright:
+        baseline = first["origin"][1]
+        box = (start[0], baseline - ASCENT * size, end[2], baseline + DESCENT * size)
+    else:
+        box = (*map(min, start[:2], end[:2]), *map(max, start[2:], end[2:]))
+    return Run(box, clean_text(text, font), size, style, font, first["color"])
+
+
+def _trim(runs: list[Run]) -> None:
+    """Drop the spaces at a line's ends. Those in front may be a listing's indentation."""
+    runs[-1].text = runs[-1].text.rstrip()
+    first = runs[0]
+    if first.text[:1].isspace():
+        text = first.text.lstrip()
+        left, top, right, bottom = first.box
+        advance = (right - left) / len(first.text)
+        if advance < 0.58 * first.size:  # a proportional font, where spaces are narrow
+            advance = min(advance, 0.27 * first.size)
+        first.box = (left + advance * (len(first.text) - len(text)), top, right, bottom)
+        first.text = text
+
+
+def _mark_scripts(runs: list[Run]) -> Run:
+    """Flag the small runs that sit above or below the line's main run, which is returned."""
+    main = max(runs, key=lambda run: len(run.text) * run.size**4)
+    baseline = main.box[3] - DESCENT * main.size
+    for run in runs:
+        if run.size < 0.88 * main.size:
+            rise = baseline - (run.box[3] - DESCENT * run.size)
+            if rise > 0.18 * main.size:
+                run.style |= SUPERSCRIPT
+            elif rise < -0.08 * main.size:
+                run.style |= SUBSCRIPT
+    return main
+
+
+def _without_overprints(lines: list[Line]) -> list[Line]:
+    """Shadows and poor man's bold paint the same text twice, slightly apart."""
+    if len({line.text for line in lines}) == len(lines):
+        return lines
+    seen: dict[str, Line] = {}
+    kept = []
+    for line in lines:
+        twin = seen.get(line.text)
+        reach = 0.2 * line.runs[0].size
+        if not twin or max(abs(twin.box[0] - line.box[0]), abs(twin.box[1] - line.box[1])) > reach:
+            seen[line.text] = line
+            kept.append(line)
+    return kept

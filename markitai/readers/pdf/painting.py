@@ -1,0 +1,92 @@
+"""One pass over a page's content: its text, paths and images, in the order they are painted."""
+
+from collections import Counter
+from typing import Any, NamedTuple, TypeAlias
+
+import pymupdf
+from pymupdf import mupdf
+
+from markitai.layout.page import Box
+
+Raw: TypeAlias = dict[str, Any]  # a block, line or span of PyMuPDF's "dict" output
+
+_FLAGS = (
+    pymupdf.TEXT_CLIP
+    | pymupdf.TEXT_COLLECT_VECTORS
+    | pymupdf.TEXT_LAZY_VECTORS  # an underline must not break its line
+    | pymupdf.TEXT_PRESERVE_IMAGES
+)
+_TURNS = {(0, -1): 90, (-1, 0): 180, (0, 1): 270}
+
+
+class PaintedImage(NamedTuple):
+    order: int
+    box: Box
+    image: mupdf.FzImage
+    matrix: mupdf.FzMatrix
+
+    @property
+    def is_gradient(self) -> bool:
+        """MuPDF reports a shading as an image, but only real ones come with stored data."""
+        return not mupdf.ll_fz_compressed_image_buffer(self.image.m_internal)
+
+
+class Painting(NamedTuple):
+    commands: mupdf.FzDisplayList
+    text_page: pymupdf.TextPage
+    texts: list[Raw]
+    paths: list[Raw]
+    images: list[PaintedImage]
+
+
+def paint_upright(pdf_page: pymupdf.Page) -> Painting:
+    """Turns `pdf_page` itself if most of its text runs sideways, so that all who use it agree."""
+    painting = _paint(pdf_page)
+    if turn := _turn_needed(painting.texts):
+        pdf_page.set_rotation((pdf_page.rotation + turn) % 360)
+        return _paint(pdf_page)
+    return painting
+
+
+def text_page_of(commands: mupdf.FzDisplayList, flags: int) -> pymupdf.TextPage:
+    return pymupdf.TextPage(mupdf.FzStextPage(commands, mupdf.FzStextOptions(flags)))
+
+
+def box_of(rect: Any) -> Box:
+    return rect.x0, rect.y0, rect.x1, rect.y1
+
+
+def _paint(pdf_page: pymupdf.Page) -> Painting:
+    commands = mupdf.fz_new_display_list_from_page_contents(pdf_page.this)
+    text_page = text_page_of(commands, _FLAGS)
+    images = _take_images(text_page)
+    blocks = text_page.extractDICT()["blocks"]
+    texts = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT]
+    paths = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR]
+    return Painting(commands, text_page, texts, paths, images)
+
+
+def _take_images(text_page: pymupdf.TextPage) -> list[PaintedImage]:
+    images = []
+    block, order = text_page.this.m_internal.first_block, 0
+    while block:
+        if block.type == mupdf.FZ_STEXT_BLOCK_IMAGE:
+            box, wrapped = box_of(block.bbox), mupdf.FzStextBlock(block)
+            if box[0] < box[2] and box[1] < box[3]:
+                images.append(PaintedImage(order, box, wrapped.i_image(), wrapped.i_transform()))
+            # `extractDICT` would encode each image as PNG, but skips those that are off the page.
+            block.bbox.x0, block.bbox.x1 = -2e6, -1e6
+        block, order = block.next, order + 1
+    return images
+
+
+def _turn_needed(texts: list[Raw]) -> int:
+    if all(line["dir"][0] > 0.9 for block in texts for line in block["lines"]):
+        return 0
+    letters: Counter[int] = Counter()
+    for block in texts:
+        for line in block["lines"]:
+            turn = _TURNS.get((round(line["dir"][0]), round(line["dir"][1])), 0)
+            letters[turn] += sum(len(span["text"]) for span in line["spans"])
+    turn, count = letters.most_common(1)[0]
+    return turn if count > 0.6 * letters.total() else 0
