@@ -36,6 +36,7 @@ class Context:
     scratch_root: Path  # see `scratch`
     notices: list[Notice] = field(default_factory=list)
     depth: int = 0  # how many archives or mails enclose the source
+    parts_read: int = 0  # enclosed documents so far, which keeps their note keys apart
     unpacked_bytes: int = 0  # so far, against `limits.max_unpacked_bytes`
 
     def warn(self, code: str, message: str, *places: int | str, hint: str = "") -> None:
@@ -91,17 +92,22 @@ def _work_on_part(
     return work(part, context), context.notices
 
 
-def parse_pages(spec: str, count: int) -> list[int]:
-    """Sorted numbers from a text such as "1-5,9,12-". A range may run past the end."""
+def parse_pages(spec: str, count: int | None) -> list[int]:
+    """Sorted numbers from a text such as "1-5,9,12-". A range may run past the end.
+
+    Without a count, this only checks the text.
+    """
     picked: set[int] = set()
     for part in spec.replace("–", "-").split(","):
         first, dash, last = (piece.strip() for piece in part.partition("-"))
         if not (first + last).isdecimal() or len(first + last) > 18:
             raise _bad_pages(f'"{spec}" is not a list of pages.')
         start = int(first or 1)
-        end = int(last) if last else max(count, start) if dash else start
+        end = int(last) if last else max(count or 0, start) if dash else start
         if not 1 <= start <= end:
             raise _bad_pages(f'"{part.strip()}" is not a rising range that starts at 1 or later.')
+        if count is None:
+            continue
         if start > count:
             raise _bad_pages(f"There is no page {start}: the document has {count}.")
         picked.update(range(start, min(end, count) + 1))

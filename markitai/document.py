@@ -23,7 +23,7 @@ class Span:
 
     text: str
     style: int = 0
-    link: str | None = None  # a URL, or "#" and a `Heading.anchor`
+    link: str | None = None  # a URL, "#" and a `Heading.anchor`, or an asset's file: URI
 
 
 @dataclass(slots=True)
@@ -162,6 +162,7 @@ Block: TypeAlias = (
 class Document:
     blocks: list[Block] = field(default_factory=list)
     title: str = ""
+    format: str = ""  # set by the pipeline
     metadata: dict[str, Any] = field(default_factory=dict)  # goes into the frontmatter
     page_count: int | None = None  # of the whole source, even if only some pages were read
     notices: list[Notice] = field(default_factory=list)  # moved here from the `Context`

@@ -150,6 +150,7 @@ class Options(NamedTuple):
     # Filled in by `config`.
     caller: Caller = "python"
     home: Path = Path()
+    config_file: Path | None = None
     env: Mapping[str, str] = {}  # what .env files add; read it through `variable`
 
     def variable(self, name: str) -> str | None:
@@ -162,6 +163,20 @@ class Options(NamedTuple):
         """Our caches' folder. The home folder is shared with markitai 2.x, hence the name."""
         base = Path(self.cache.global_dir).expanduser() if self.cache.global_dir else self.home
         return base / "py-cache"
+
+    def fingerprint(self) -> str:
+        """Differs between any two sets of options that could give different Markdown."""
+        llm = self.llm
+        models = [entry.get("litellm_params", {}).get("model") for entry in llm.model_list]
+        return repr(
+            (
+                self.output._replace(dir=None, on_conflict="rename", report=None),
+                (llm.keep_base, models, self.variable("MODEL")) if llm.enabled else None,
+                (llm.pure, self.image, self.ocr[:3], self.screenshot, self.markitdown),
+                (self.fetch.strategy, self.security.pdf_sanitize, self.pages, tuple(self.sheets)),
+                (self.encoding, self.accurate, self.whole_page),
+            )
+        )
 
     def __repr__(self) -> str:
         return "Options(...)"  # it holds passwords and keys

@@ -77,6 +77,7 @@ class Result:
     body_offset: int = 0  # characters of frontmatter before the body in that file
     base_file: Path | None = None  # the Markdown before enhancement, if kept
     json_file: Path | None = None
+    data: dict[str, Any] | None = None  # the JSON form, when it was asked for and not written
     chunks_file: Path | None = None
     output_dir: Path | None = None
     assets: list[Path] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """The bytes to convert, and what is known about where they came from."""
 
 import io
+import re
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, Literal, NamedTuple
 
@@ -34,3 +35,30 @@ class Source(NamedTuple):
 
         with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def is_url(text: str) -> bool:
+    return text[:8].lower().startswith(("http://", "https://"))
+
+
+_SECRET_PARAMETER = (
+    r"(?i)([?&#;](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key)"
+    r"|key|sig|auth|pwd|jwt|session[_-]?id|access[_-]?key)=)[^&#;]*"
+)
+
+
+def public_url(url: str) -> str:
+    """The URL as it may be shown or stored: no user and password, and no secret parameters."""
+    url = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+    return re.sub(_SECRET_PARAMETER, r"\1REDACTED", url) if "=" in url else url
+
+
+def is_secret_file(name: str) -> bool:
+    """Whether a file's name says that it holds keys. Those are never converted or searched."""
+    name = name.lower()
+    return (
+        name in (".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".pgpass")
+        or name in ("markitai.json", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+        or name.startswith(".env.")
+        or name.endswith((".env", ".pem", ".p12", ".pfx", ".jks", ".ppk", ".kdbx"))
+    )

@@ -57,3 +57,9 @@ def private_dir(path: Path) -> Path:
         except OSError as error:
             raise write_failed(path, error) from error
     return path
+
+
+def scratch_name() -> Path:
+    from tempfile import gettempdir
+
+    return Path(gettempdir(), f"markitai-scratch-{os.urandom(8).hex()}")

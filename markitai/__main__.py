@@ -1,0 +1,3 @@
+from markitai.cli import main
+
+main()

@@ -1,0 +1,25 @@
+"""Metadata as YAML frontmatter."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+# What every YAML version reads as a string. Loading PyYAML would add a third to a small file's time.
+_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[^\W\d_][\w ./()-]*(?<! )")
+
+
+def frontmatter(metadata: Mapping[str, Any]) -> str:
+    if not metadata:
+        return ""
+    return f"---\n{''.join(_entry(key, value) for key, value in metadata.items())}---\n\n"
+
+
+def _entry(key: object, value: object) -> str:
+    if isinstance(key, str) and _PLAIN.fullmatch(key):
+        if type(value) is int or (isinstance(value, str) and _PLAIN.fullmatch(value)):
+            return f"{key}: {value}\n"
+        if isinstance(value, str) and value.isprintable():
+            return f"""{key}: '{value.replace("'", "''")}'\n"""
+    import yaml
+
+    return yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False, width=1 << 30)

@@ -1,0 +1,182 @@
+"""Put a finished document into its files, and describe them in a `Result`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from markitai import context
+from markitai.document import Document, page_starts
+from markitai.errors import MarkitaiError, Notice, merge_notices
+from markitai.job import Job
+from markitai.result import Result
+from markitai.writers.files import versions, write_new
+from markitai.writers.frontmatter import frontmatter
+from markitai.writers.markdown import MarkdownWriter, to_markdown
+
+FINGERPRINT_KEY = "markitai_fingerprint"
+
+
+def write(job: Job, base: Document, enhanced: Document | None, facts: dict[str, Any]) -> Result:
+    options = job.options
+    final = enhanced or base
+    if not options.screenshot.enabled:  # any page images were only for the model
+        for document in filter(None, (base, enhanced)):
+            if document.screenshots:
+                document.screenshots = []
+                for page in page_starts(document.blocks):
+                    page.screenshot = None
+    result = _describe(job, final, facts)
+    as_json = options.output.format == "json"
+    if job.folder and enhanced and options.llm.keep_base and not as_json:
+        kept = Result(job.label)
+        result.base_file = _save(job, ".md", _markdown(job, base, kept, 0), kept)
+    pieces = _markdown(job, final, result, None if as_json or not job.folder else job.keep_chars)
+    if job.folder and not as_json:
+        result.markdown_file = _save(job, ".llm.md" if enhanced else ".md", pieces, result)
+    else:
+        for _ in pieces:
+            pass
+    if not result.total_chars and not any(n.code != "configuration" for n in result.notices):
+        result.notices.append(Notice("empty", "The document has no visible text or pictures"))
+    if as_json:
+        _write_json(job, base, enhanced, result)
+    if job.link_base and options.output.profile == "rag":
+        _write_chunks(job, final, result)
+    return result
+
+
+def earlier(job: Job, fingerprint: str) -> Result | None:
+    """An output in the folder that was made from the same bytes with the same options."""
+    if not job.folder or job.options.output.format == "json":
+        return None
+    for path in versions(
+        job.folder, job.stem or "", ".llm.md" if job.options.llm.enabled else ".md"
+    ):
+        if not path.exists():
+            break
+        text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+        head = re.match(r"---\n(.*?\n)---\n\n?", text, re.DOTALL)
+        if head and re.search(f"^{FINGERPRINT_KEY}: .?{fingerprint}", head[1], re.MULTILINE):
+            import yaml
+
+            metadata = yaml.safe_load(head[1])
+            return Result(
+                job.label,
+                title=str(metadata.get("title", "")),
+                frontmatter=metadata,
+                markdown=text[head.end() :][: job.keep_chars],
+                total_chars=len(text) - head.end(),
+                markdown_file=path,
+                body_offset=head.end(),
+                output_dir=job.folder,
+                skip_reason="exists",
+                caller=job.options.caller,
+            )
+    return None
+
+
+def _describe(job: Job, document: Document, facts: dict[str, Any]) -> Result:
+    return Result(
+        job.label,
+        format=document.format,
+        title=document.title,
+        frontmatter=document.metadata,
+        output_dir=job.folder,
+        screenshots=document.screenshots,
+        page_count=document.page_count,
+        notices=merge_notices(document.notices),
+        confidential=document.confidential,
+        fetch_strategy=job.source.fetched_by,
+        caller=job.options.caller,
+        **facts,
+    )
+
+
+def _markdown(job: Job, document: Document, result: Result, keep: int | None) -> Iterator[str]:
+    """The file's text in pieces. Running through them fills in the result."""
+    head = "" if job.options.llm.pure else frontmatter(document.metadata)
+    result.body_offset = len(head)
+    yield head
+    writer = MarkdownWriter(document.blocks, job.options, job.link_base, job.pictures_dir)
+    kept = []
+    for piece in _body(writer, document):
+        if keep is None or result.total_chars < keep:
+            kept.append(piece)
+        result.total_chars += len(piece)
+        if len(piece) > 10_000:
+            context.host.tick()
+        yield piece
+    result.markdown = "".join(kept)[:keep]
+    result.pages = writer.pages
+    result.assets = list(writer.assets)
+
+
+def _body(writer: MarkdownWriter, document: Document) -> Iterator[str]:
+    yield from writer.pieces()
+    for path in document.screenshots:
+        if path not in writer.cited:
+            number = re.search(r"\.page(\d+)\.jpg$", path.name)
+            yield f"\n{writer.cite(path, f'Page {int(number[1])}' if number else 'Screenshot')}\n"
+
+
+def _save(job: Job, suffix: str, pieces: Iterator[str], result: Result) -> Path:
+    assert job.folder and job.stem
+    policy = job.options.output.on_conflict
+    wanted = job.folder / f"{job.stem}{suffix}"
+    source = job.source.path
+    if policy == "overwrite" and source and wanted.exists() and wanted.samefile(source):
+        raise MarkitaiError(
+            "WRITE_FAILED", f"The output would replace its own input, {source}.", "Name another."
+        )
+    path, was_there = write_new(
+        job.folder,
+        job.stem,
+        suffix,
+        (piece.encode(errors="replace") for piece in pieces),
+        overwrite=policy == "overwrite",
+        reuse_equal=policy == "skip",
+    )
+    if was_there:
+        result.skip_reason = "exists"
+    elif policy == "skip" and path != wanted:
+        message = f"{wanted.name} is from another source or other options, so this is {path.name}"
+        result.notices.append(Notice("name_taken", message))
+    return path
+
+
+def _write_json(job: Job, base: Document, enhanced: Document | None, result: Result) -> None:
+    import json
+
+    from markitai.writers.json import document_as_json
+
+    data = document_as_json(
+        enhanced or base,
+        result,
+        job.source,
+        job.options,
+        base_markdown=(
+            to_markdown(base.blocks, job.options, job.link_base) if enhanced else result.markdown
+        ),
+        llm_markdown=result.markdown if enhanced else None,
+    )
+    if job.folder:
+        text = json.dumps(data, ensure_ascii=False, indent=2, default=str)
+        result.json_file = _save(job, ".json", iter([text, "\n"]), result)
+        result.markdown = result.markdown[: job.keep_chars]
+    else:
+        result.data = data
+
+
+def _write_chunks(job: Job, document: Document, result: Result) -> None:
+    from markitai.writers.chunks import chunk_lines
+
+    main = result.markdown_file or result.json_file
+    assert main and job.folder
+    source = job.url or job.source.name
+    lines = chunk_lines(document, job.options, source=source, folder=job.folder)
+    content = (f"{line.rstrip()}\n".encode(errors="replace") for line in lines)
+    # The main file's name is ours by now, so the one that goes with it is too.
+    result.chunks_file, _ = write_new(
+        job.folder, main.stem, ".chunks.jsonl", content, overwrite=True
+    )
