@@ -1,0 +1,96 @@
+"""Where the columns of a table part: at rules, and at white space that runs down the text."""
+
+from bisect import bisect_left, bisect_right
+from itertools import pairwise
+
+from markitai.layout.tables.drawing import TOUCH, Rule
+from markitai.layout.tables.pieces import MARKER, Piece, TextRow
+
+
+def find_walls(rows: list[TextRow], down: list[Rule], left: float, right: float) -> list[float]:
+    """The places of the upright rules inside a table."""
+    walls: list[float] = []
+    levels = [row[0].middle for row in rows]
+    narrowest = max(TOUCH, 0.7 * rows[0][0].size)
+    for at, start, end in down:
+        beside_text = bisect_left(levels, start) < bisect_left(levels, end)
+        if beside_text and (walls[-1] if walls else left) + narrowest < at < right - narrowest:
+            walls.append(at)
+    return walls
+
+
+def find_columns(rows: list[TextRow], walls: list[float]) -> list[float]:
+    """The inner edges of the columns. Sets the columns that each piece covers."""
+    compartments: list[list[TextRow]] = [rows]
+    if walls:
+        compartments = [[] for _ in range(len(walls) + 1)]
+        for row in rows:
+            previous = -1
+            for piece in row:
+                index = bisect_left(walls, (piece.left + piece.right) / 2)
+                if index != previous:
+                    compartments[index].append([])
+                    previous = index
+                compartments[index][-1].append(piece)
+    edges = list(walls)
+    for compartment in compartments:
+        edges += _gutters(compartment, walled=bool(walls))
+    edges.sort()
+    for row in rows:
+        for piece in row:
+            slack = min(0.4 * piece.size, (piece.right - piece.left) / 2)
+            piece.first = bisect_left(edges, piece.left + slack)
+            piece.last = max(piece.first, bisect_left(edges, piece.right - slack))
+    return edges
+
+
+def _gutters(rows: list[TextRow], *, walled: bool) -> list[float]:
+    """The fewest cuts that part the neighbours in each row while crossing little text."""
+    gaps = [
+        (before.right, after.left)
+        for row in rows
+        if len(row) > 1
+        for before, after in pairwise(row)
+        if before.right < after.left and not (walled and _is_item(before, after))
+    ]
+    least = max(3.0, 0.4 * len(rows)) if walled else 1
+    if len(gaps) < least:
+        return []
+    places = _clearings(rows)
+    cuts: list[float] = []
+    while gaps and places:
+        starts, ends = sorted(gap[0] for gap in gaps), sorted(gap[1] for gap in gaps)
+        scored = [
+            (parted - crossed, -crossed, width, at)
+            for at, crossed, width in places
+            if (parted := bisect_right(starts, at) - bisect_left(ends, at)) >= least
+            and parted > crossed * (2 if walled else 1.2)
+        ]
+        if not scored:
+            break
+        cut = max(scored, key=lambda score: (score[0] + 2 * score[1], score[2]))[3]
+        cuts.append(cut)
+        gaps = [gap for gap in gaps if not gap[0] <= cut <= gap[1]]
+    return cuts
+
+
+def _is_item(before: Piece, after: Piece) -> bool:
+    return MARKER.fullmatch(before.text) is not None and not after.is_number
+
+
+def _clearings(rows: list[TextRow]) -> list[tuple[float, float, float]]:
+    """Where less text crosses than to either side: the middle, how much crosses, the width."""
+    events = []
+    for number, row in enumerate(rows):
+        # Headings above groups of columns, and above groups of rows, cross gutters by design.
+        weight = 2 if number < 2 or (len(row) == 1 and number < len(rows) / 2) else 4
+        for piece in row:
+            events += (piece.left, weight), (piece.right, -weight)
+    events.sort()
+    clearings = []
+    depth = 0
+    for (at, change), (following, next_change) in pairwise(events):
+        depth += change
+        if change < 0 < next_change and following - at > 0.5:
+            clearings.append(((at + following) / 2, depth / 4, following - at))
+    return clearings
