@@ -26,7 +26,7 @@ def read(source: Source, context: Context) -> Document:
     title = str(metadata.pop("title")) if isinstance(title, str | int | float) else ""
     text = text.strip("\n")
     blocks: list[Block] = [Verbatim(text)] if text.strip() else []
-    return Document(blocks, title or opening_heading(text), metadata)
+    return Document(blocks, title or opening_heading(text), metadata=metadata)
 
 
 def _frontmatter(match: re.Match[str], source: Source, context: Context) -> Any:

@@ -125,7 +125,7 @@ class TreeReader:
         return read_fragment(html, self._context, resolve_picture=self._resolve_picture)
 
     def _row(self) -> list[str | Cell]:
-        return [cell_of(self._content()) for _ in self._children()]
+        return [_cell(self._content()) for _ in self._children()]
 
     def _content(self) -> list[Inline]:
         tokens = [child for token in self._children() for child in token.children or ()]
@@ -182,7 +182,7 @@ def from_base64(text: str) -> bytes:
         return b""  # no picture, which `Context.picture` reports
 
 
-def cell_of(inlines: list[Inline]) -> str | Cell:
+def _cell(inlines: list[Inline]) -> str | Cell:
     if all(isinstance(inline, str) for inline in inlines):
         return "".join(map(str, inlines))
     return Cell([Paragraph(inlines)])

@@ -8,6 +8,7 @@ from markitai.context import Context
 from markitai.document import Block, Code, Document, Paragraph, Verbatim
 from markitai.errors import damaged
 from markitai.readers.json import parse
+from markitai.readers.loose_data import Fields, as_fields, as_objects
 from markitai.readers.markdown import opening_heading, parse_blocks
 from markitai.readers.text import decode, without_terminal_codes
 from markitai.source import Source
@@ -22,40 +23,38 @@ _PLACEHOLDER = re.compile(r"<[^\n]*(?: object| at 0x\w+| with \d+ Axes)[^\n]*>")
 # Pictures to store, or something that if left open would swallow the cells after it.
 _NEEDS_PARSING = re.compile(r"attachment:|data:image/|```|~~~|<(?:!--|script|style|pre)")
 
-Fields = dict[str, Any]
-
 
 def read(source: Source, context: Context) -> Document:
     try:
         data = parse(decode(source, context), source, context)
     except ValueError as error:
         raise damaged(source.name, f"it is not valid JSON ({error})") from error
-    return from_data(_fields(data), source, context)
+    return from_data(as_fields(data), source, context)
 
 
 def from_data(notebook: Fields, source: Source, context: Context) -> Document:
-    sheets = _objects(notebook.get("worksheets")) or [notebook]
+    sheets = as_objects(notebook.get("worksheets")) or [notebook]
     if not any(isinstance(sheet.get("cells"), list) for sheet in sheets):
         raise damaged(source.name, "it has no list of cells")
-    metadata = _fields(notebook.get("metadata"))
+    metadata = as_fields(notebook.get("metadata"))
     language = _text(
-        _fields(metadata.get("language_info")).get("name")
-        or _fields(metadata.get("kernelspec")).get("language")
+        as_fields(metadata.get("language_info")).get("name")
+        or as_fields(metadata.get("kernelspec")).get("language")
     )
     document = Document(title=_text(metadata.get("title")))
-    for cell in (cell for sheet in sheets for cell in _objects(sheet.get("cells"))):
+    for cell in (cell for sheet in sheets for cell in as_objects(sheet.get("cells"))):
         context.tick()
         text = _text(cell.get("source", cell.get("input"))).strip("\n")
         kind = cell.get("cell_type")
         if kind == "heading":
             level = cell.get("level")
-            text = f"{'#' * level if level in range(1, 7) and level else '#'} {text}"
+            text = f"{'#' * min(level, 6) if isinstance(level, int) else '#'} {text}"
         if kind in ("markdown", "heading"):
             document.title = document.title or opening_heading(text)
-            document.blocks += _prose(text, _fields(cell.get("attachments")), context)
+            document.blocks += _prose(text, as_fields(cell.get("attachments")), context)
         elif text.strip():
             document.blocks.append(Code(text, _language(cell, text, language)))
-        for output in _joined_streams(_objects(cell.get("outputs"))):
+        for output in _joined_streams(as_objects(cell.get("outputs"))):
             document.blocks += _output(output, context)
     return document
 
@@ -64,7 +63,7 @@ def _language(cell: Fields, text: str, kernel: str) -> str:
     if cell.get("cell_type") != "code":
         return ""
     magic = _CELL_MAGIC.match(text)
-    own = cell.get("language") or _fields(_fields(cell.get("metadata")).get("vscode")).get(
+    own = cell.get("language") or as_fields(as_fields(cell.get("metadata")).get("vscode")).get(
         "languageId"
     )
     return (magic[1] if magic else _text(own) or kernel or "python").lower()
@@ -73,7 +72,7 @@ def _language(cell: Fields, text: str, kernel: str) -> str:
 def _prose(text: str, attachments: Fields, context: Context) -> list[Block]:
     def attached(address: str) -> bytes | None:
         name = address.removeprefix("attachment:")
-        return _picture_data(_fields(attachments.get(name) or attachments.get(unquote(name))))
+        return _picture_data(as_fields(attachments.get(name) or attachments.get(unquote(name))))
 
     if _NEEDS_PARSING.search(text):
         return parse_blocks(text, context, attached)
@@ -98,7 +97,7 @@ def _output(output: Fields, context: Context) -> list[Block]:
         lines = output.get("traceback")
         trace = "\n".join(map(_text, lines)) if isinstance(lines, list) else ""
         return _printed(trace or f"{output.get('ename')}: {output.get('evalue')}")
-    data = _fields(output.get("data")) or {
+    data = as_fields(output.get("data")) or {
         kind: output[key] for key, kind in _VERSION_3_TYPES.items() if key in output
     }
     plain = _text(data.get("text/plain"))
@@ -154,11 +153,3 @@ def _text(value: Any) -> str:
     if isinstance(value, list):
         return "".join(line for line in value if isinstance(line, str))
     return value if isinstance(value, str) else ""
-
-
-def _fields(value: Any) -> Fields:
-    return value if isinstance(value, dict) else {}
-
-
-def _objects(value: Any) -> list[Fields]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

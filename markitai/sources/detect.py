@@ -132,7 +132,8 @@ _JSON = rb'\{\s*["}]|\[\s*(?:["{\[\]]|-?\d[\d.]*\s*,)'
 _MAIL_FIELD = rb"(?im)^(from|to|subject|date|received|message-id|mime-version|content-type):"
 
 
-def detect(source: Source, context: Context) -> Source:
+def detect(source: Source, context: Context, *, plugins: bool = True) -> Source:
+    """The source with its format. `plugins` is false once they have all declined it."""
     extension = source.extension
     named = EXTENSIONS.get(extension) or ("code" if extension in SOURCE_CODE else "")
     declared = _declared_format(source.media_type) if source.media_type else ""
@@ -146,10 +147,10 @@ def detect(source: Source, context: Context) -> Source:
             found = _signed_format(head, named or declared) or _unsigned_format(
                 head, source, context, named, declared
             )
-    if not named and found in ("", "text", "zip") and context.options.markitdown.plugins:
-        found = "plugin" if extension or not found else found
+    if plugins and context.options.markitdown.plugins and not named and (extension or not found):
+        found = "plugin"
     if not found:
-        raise unsupported(source)
+        raise _unsupported(source)
     if _contradicts(found, named, declared):
         context.warn(
             "format_mismatch",
@@ -159,7 +160,7 @@ def detect(source: Source, context: Context) -> Source:
     return source._replace(format=found)
 
 
-def unsupported(source: Source) -> MarkitaiError:
+def _unsupported(source: Source) -> MarkitaiError:
     kind = f".{source.extension}" if source.extension else source.media_type or "no extension"
     return MarkitaiError(
         "UNSUPPORTED_FORMAT",
