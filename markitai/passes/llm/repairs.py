@@ -1,0 +1,220 @@
+"""Decides whether a model's version of a text is a repair of it and nothing more.
+
+The two are read side by side, and every difference must be one that conversion or OCR is known
+to cause. Anything unexplained is refused, so a new kind of corruption needs no new rule.
+"""
+
+import re
+import unicodedata
+from contextlib import suppress
+
+from markitai.passes.llm.lexicon import DIGITS, UNLISTED, Lexicon, rank
+
+NEGATIONS = frozenset(
+    """no not never none nor neither nothing nobody nowhere cannot without nicht nie kein keine
+    keinen ohne non ne pas jamais sans nunca sin não sem niet geen не нет ни без""".split()  # noqa: SIM905
+) | frozenset("不没沒无無非未")
+_NEGATING_PREFIXES = frozenset({"a", "ab", "an", "dis", "il", "im", "in", "ir", "no", "not", "un"})
+_NOT_WORDS = frozenset({"ab", "dis", "il", "im", "ir", "un"})
+_NEW_SENSE_AFTER_RE = frozenset({"sign", "signed", "cover", "form", "lease", "sent", "serve"})
+_STUTTERS = frozenset({"a", "an", "and", "for", "in", "is", "of", "on", "the", "to", "with"})
+
+_LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆĳ…"}
+_EQUIVALENTS = str.maketrans(
+    _LIGATURES
+    | dict.fromkeys("‘’‚", "'")
+    | dict.fromkeys("“”„", '"')
+    | dict.fromkeys("\u00ad‐‑–—−", "-")
+    | dict.fromkeys("\u200b\u2060\ufeff", "")
+)
+# TeX draws an accent as a character of its own, before its letter.
+_ACCENTS = dict(
+    zip("¨´`ˆ˜ˇ˘˚¸˝", "\u0308\u0301\u0300\u0302\u0303\u030c\u0306\u030a\u0327\u030b", strict=True)
+)
+LOOSE_ACCENT = re.compile("([¨´ˆ˜ˇ˘˚¸˝]|(?<=[a-z])`(?=[aeiou])) ?([A-Za-zı])")
+MOJIBAKE = re.compile("[ÂÃÄÅ][\x80-\xbfŒ-™]|â[\x80-\xbfŒ-™]{2}")
+# A word or number, with the sign and separators that give a number its value; or one symbol.
+_TOKEN = re.compile(
+    r"(?:(?<![\w.)%-])-?\.?(?=\d))?[^\W_]+(?:(?<=\d)[.,](?=\d)[^\W_]+|'[^\W\d_]+)*|\S"
+)
+_DOT_LEADER = re.compile(r"(?: ?[._·]){4,}")
+_LOOKALIKES = re.compile("rn|cl|vv|li|ii|[01|!I5icft]")
+_SHAPES = {"rn": "m", "cl": "d", "vv": "w", "li": "h", "ii": "u", "0": "o", "5": "s", "c": "e"}
+_SHAPES |= dict.fromkeys("1|!Ii", "l") | dict.fromkeys("ft", "t")
+_LETTER_IN_NUMBER = re.compile(r"(?<=\d)[Oo]+(?![a-z])|(?<=\d)[lI](?=[\dOo])|^[lI](?=\d{3}$)")
+_MOST_PIECES = 60
+
+
+def normalize(text: str) -> str:
+    """The same text without differences of encoding and typography."""
+
+    def decode(match: re.Match[str]) -> str:
+        for encoding in ("cp1252", "latin-1"):
+            with suppress(UnicodeError):
+                return match[0].encode(encoding).decode()
+        return match[0]
+
+    def compose(match: re.Match[str]) -> str:
+        return match[2].replace("ı", "i") + _ACCENTS[match[1]]
+
+    text = LOOSE_ACCENT.sub(compose, MOJIBAKE.sub(decode, text)).replace("``", '"')
+    return unicodedata.normalize("NFC", text).translate(_EQUIVALENTS).replace("''", '"')
+
+
+def is_repair(before: str, after: str, lexicon: Lexicon) -> bool:
+    old, new = _tokens(before), _tokens(after)
+    i = j = 0
+    while i < len(old) or j < len(new):
+        if i < len(old) and j < len(new) and old[i] == new[j]:
+            i, j = i + 1, j + 1
+            continue
+        opens_sentence = not i or old[i - 1] in ".!?:"
+        previous = old[i - 1] if i else ""
+        rest, proposed = old[i : i + _MOST_PIECES], new[j : j + _MOST_PIECES]
+        step = (
+            _respaced(rest, proposed, lexicon)
+            or _respelt(rest, proposed, lexicon, opens_sentence)
+            or _tidied(previous, rest, proposed)
+        )
+        if not step:
+            return False
+        i, j = i + step[0], j + step[1]
+    return True
+
+
+def _tokens(text: str) -> list[str]:
+    text = _DOT_LEADER.sub(" ", normalize(text))
+    return _TOKEN.findall(re.sub(r"(?<=\w)---?|---?(?= )", "-", text))
+
+
+def _respaced(old: list[str], new: list[str], lexicon: Lexicon) -> tuple[int, int] | None:
+    """How many tokens on each side hold the same letters, cut into words differently."""
+    if not (old and new and old[0][0].isalnum() and new[0][0].isalnum()):
+        return None
+    i = j = 1
+    left, right = old[0], new[0]
+    while left != right:
+        if right.startswith(left) and i < len(old):
+            breaks_word = old[i] == "-" and left[-1].isalpha() and right[len(left)].isalpha()
+            left += "" if breaks_word else old[i]
+            i += 1
+        elif left.startswith(right) and j < len(new):
+            right += new[j]
+            j += 1
+        else:
+            return None
+    return (i, j) if _keeps_sense(old[:i], new[:j], lexicon) else None
+
+
+def _keeps_sense(old: list[str], new: list[str], lexicon: Lexicon) -> bool:
+    """Spacing alone tells "1 2" from "12", "not able" from "notable", "in valid" from "invalid"."""
+    if _numbers(old) != _numbers(new):
+        return False
+    if "-" in old:
+        at = old.index("-")
+        head, tail = "".join(old[:at]), old[at + 1]
+        if min(len(head), len(tail)) < 2 or (tail.istitle() and not lexicon.count(new[0])):
+            return False
+        return head.lower() != "re" or tail not in _NEW_SENSE_AFTER_RE or lexicon.count(new[0]) > 0
+    pieces, whole = (old, new) if len(old) > len(new) else (new, old)
+    if whole[0].lower() in NEGATIONS:
+        return True
+    if len(whole) == 1 and whole is old and whole[0].isalpha() and rank(whole[0]) < 30_000:
+        return False  # a common word was not two words run together
+    if len(whole) == 1 and len(pieces) == 2 and pieces[0].lower() in _NEGATING_PREFIXES:
+        stem = pieces[1]
+        if whole is new:
+            return len(stem) < 4 or rank(stem) > UNLISTED or pieces[0].lower() in _NOT_WORDS
+        return rank(whole[0]) > UNLISTED and (len(stem) < 6 or rank(stem) < 4000)
+    return True
+
+
+def _numbers(tokens: list[str]) -> list[str]:
+    return [number for token in tokens for number in DIGITS.findall(token)]
+
+
+def _respelt(
+    old: list[str], new: list[str], lexicon: Lexicon, opens_sentence: bool
+) -> tuple[int, int] | None:
+    """One word in place of a misread one, which may have come in up to three pieces."""
+    for count in range(1, min(len(old), 3) + 1) if new else ():
+        pieces = old[:count]
+        if count > 1 and (_numbers(pieces[-1:]) == pieces[-1:] or pieces[0].isdigit()):
+            break
+        if not all(piece[0].isalnum() or piece in "-|!\ufffd" for piece in pieces):
+            break
+        wrong = "".join(piece for piece in pieces if piece != "-")
+        if count > 1 and pieces[-1] in "-!":
+            continue
+        if is_misreading(wrong, new[0], lexicon, opens_sentence=opens_sentence):
+            return count, 1
+    return None
+
+
+def is_misreading(wrong: str, right: str, lexicon: Lexicon, *, opens_sentence: bool) -> bool:
+    if opens_sentence and wrong.islower() and right == wrong.capitalize() and len(wrong) > 2:
+        return wrong.isalpha()
+    if DIGITS.fullmatch(right):
+        return _LETTER_IN_NUMBER.sub(_as_digits, wrong) == right
+    if not right.replace("'", "").isalpha() or wrong.lower() == right.lower():
+        return False
+    known = rank(right) < UNLISTED or lexicon.count(right) > 0
+    if "\ufffd" in wrong:
+        pattern = re.escape(wrong).replace("\ufffd", "(?:f[fil]{1,2}|t[ti]|[^\0-\x7f]|')")
+        return len(wrong) > 2 and bool(re.fullmatch(pattern, right))
+    if not wrong.replace("'", "").isalpha():
+        return _has_stray_digit(wrong, known) and _shape(wrong) == _shape(right)
+    # A real word is never traded for another, however alike: "fail" and "fall".
+    # The list has a few slips as frequent as "teh", each far rarer than its word.
+    is_real = rank(wrong) < UNLISTED and not rank(right) < 1000 < 40_000 < rank(wrong)
+    if not known or is_real or lexicon.count(wrong) > max(lexicon.count(right), 2):
+        return False
+    is_name = right[0].isupper() and not (opens_sentence and rank(right.lower()) < 8000)
+    if is_name and lexicon.count(right) <= lexicon.count(wrong):
+        return False
+    return _shape(wrong) == _shape(right) or (not is_name and _is_slip(wrong, right))
+
+
+def _as_digits(match: re.Match[str]) -> str:
+    return "1" if match[0] in "lI" else "0" * len(match[0])
+
+
+def _has_stray_digit(word: str, becomes_known: bool) -> bool:
+    """True of "c0mpany" and "1ine"; not of the quantities and codes "10g", "1st" and "S5"."""
+    if re.fullmatch(r"\d\d+[a-z]*|1(st|s|m|g|l|t|lb|in|ft)|5[a-z]{1,2}|[A-Z]+\d+", word):
+        return False
+    return becomes_known or bool(re.search(r"[a-z][015|][a-z]|[a-z]{2}[01]", word))
+
+
+def _shape(word: str) -> str:
+    """What the word looks like: letters that OCR confuses become one."""
+    marked = _LOOKALIKES.sub(lambda match: _SHAPES[match[0]], word.replace("I", "l").lower())
+    # "li" may be a misread "h", but is also plain "l" and "i".
+    return marked.replace("h", "ll").replace("d", "el").replace("u", "ll").replace("b", "ll")
+
+
+def _is_slip(wrong: str, right: str) -> bool:
+    """Two letters swapped, a letter doubled or single, or a ligature lost."""
+    for at in range(len(right)):
+        head, tail = right[:at], right[at:]
+        slips = [head + tail[0] + tail, head + tail[1:2] + tail[0] + tail[2:] if at else right]
+        slips += [head + tail[1:]] if tail[0] == tail[1:2] else []
+        lost = [each for each in ("ffi", "ffl", "ff", "fi", "fl") if tail.startswith(each)]
+        if wrong in slips or any(wrong == head + tail[len(each) :] for each in lost):
+            return True
+    return False
+
+
+def _tidied(previous: str, old: list[str], new: list[str]) -> tuple[int, int] | None:
+    """Punctuation and stutter that carry no meaning."""
+    gone, come = "".join(old[:1]), "".join(new[:1])
+    follows = "".join(old[1:2])
+    if gone and gone == previous and (gone in ",.;:" or gone in _STUTTERS):
+        return 1, 0
+    if gone == "\ufffd" and not (previous[-1:].isdigit() or follows[:1].isdigit()):
+        return (1, 1) if come in ("'", '"', "-") else (1, 0)
+    if come == "-" and previous.isalpha() and gone.isalpha() and new[1:2] == [gone]:
+        return 0, 1
+    if come == "." and not old and len(new) == 1 and previous.isalpha():
+        return 0, 1
+    return None
