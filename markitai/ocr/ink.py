@@ -1,0 +1,115 @@
+"""Measure a recognised line in its pixels: where its words are, how large and how heavy."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from markitai.ocr.networks import LINE_HEIGHT, Pixels
+from markitai.ocr.recognize import Transcript
+
+# Letter heights as shares of the font size, in common typefaces.
+_TALL_HEIGHT, _X_HEIGHT, _IDEOGRAPH_HEIGHT = 0.70, 0.49, 0.90
+_SHORT_LETTERS = frozenset("acemnorsuvwxzgpqyавгежзиклмнопстхчшыьэюя")
+IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_SURE_SPACE = 0.6  # of the font size: a gap this wide parts words whatever the recogniser says
+
+
+class Ink(NamedTuple):
+    """In pixels of the cut-out."""
+
+    words: list[tuple[float, float, str]]  # left, right, text
+    baseline: float
+    size: float
+    stroke: float  # mean width of the pen
+
+
+def measure(line: Pixels, transcript: Transcript) -> Ink:
+    _, mask = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    if mask[[0, 1, 2, -3, -2, -1]].mean() + mask.mean() > 1:  # light on dark
+        mask, line = 1 - mask, 255 - line
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    top, width, height = stats[:, 1], stats[:, 2], stats[:, 3]
+    # The rest is specks, rules, and the ends of the lines above and below.
+    is_glyph = (top < 0.8 * LINE_HEIGHT) & (top + height > 0.22 * LINE_HEIGHT) & (stats[:, 4] > 3)
+    is_glyph &= (height < LINE_HEIGHT) & ((width < 2 * LINE_HEIGHT) | (height > LINE_HEIGHT / 4))
+    is_glyph[0] = False
+    glyphs = is_glyph[labels]
+    if glyphs.sum() < 0.3 * mask.sum() or not is_glyph.any():  # letters run into a frame
+        size = 0.75 * LINE_HEIGHT
+        return Ink(_words(transcript, mask.any(axis=0), size), 0.72 * LINE_HEIGHT, size, 0)
+    baseline, size = _baseline_and_size(top[is_glyph], height[is_glyph], transcript.text)
+    words = _words(transcript, glyphs.any(axis=0), size)
+    return Ink(words, baseline, size, _stroke(line, np.asarray(glyphs, np.uint8)))
+
+
+def _baseline_and_size(
+    tops: NDArray[np.int32], heights: NDArray[np.int32], text: str
+) -> tuple[float, float]:
+    letters = [character for character in text if character.isalnum()]
+    if not letters:
+        return 0.72 * LINE_HEIGHT, 0.75 * LINE_HEIGHT
+    bottoms = tops + heights
+    if len(IDEOGRAPH.findall(text)) > len(letters) / 3:  # each is drawn in several pieces
+        top, bottom = np.percentile(tops, 8), np.percentile(bottoms, 92)
+        return float(bottom - 0.1 * (bottom - top)), float(bottom - top) / _IDEOGRAPH_HEIGHT
+    is_letter = heights >= 0.45 * heights.max()
+    baseline = float(np.percentile(bottoms[is_letter], 35, method="lower"))
+    standing = np.sort(heights[is_letter & (np.abs(bottoms - baseline) <= 3)])
+    tall = sum(letter not in _SHORT_LETTERS and letter not in "itj" for letter in letters)
+    if not tall:
+        return baseline, float(standing[len(standing) // 2]) / _X_HEIGHT
+    # The mean of the tall letters, which is finer than any one height.
+    typical = standing[-1 - int(len(standing) * tall / len(letters) / 2)]
+    return baseline, float(standing[np.abs(standing - typical) <= 2].mean()) / _TALL_HEIGHT
+
+
+def _stroke(line: Pixels, glyphs: Pixels) -> float:
+    """Twice the ink over its outline, in grey levels, so that blur changes little."""
+    near = cv2.dilate(glyphs, np.ones((3, 3), np.uint8)) > 0
+    paper = float(np.median(line[::3, ::3]))
+    darkness = np.maximum(paper - line.astype(np.float32), 0) * near
+    outline = cv2.magnitude(np.diff(darkness, axis=0)[:, 1:], np.diff(darkness, axis=1)[1:]).sum()
+    return 2 * float(darkness.sum()) / max(float(outline), 1)
+
+
+def _words(
+    transcript: Transcript, inked: NDArray[np.bool_], size: float
+) -> list[tuple[float, float, str]]:
+    """The recogniser places characters only roughly, so word edges snap to blank columns."""
+    edges = np.flatnonzero(np.diff(np.concatenate([[True], inked, [True]])))
+    starts, ends = edges[::2], edges[1::2]
+    gaps = list(zip(starts.tolist(), ends.tolist(), strict=True))
+    marks = [
+        (index, at)
+        for index, at in enumerate(transcript.positions)
+        if transcript.characters[index].strip()
+    ]
+    firsts = np.searchsorted((starts + ends) / 2, [at for _, at in marks]).tolist()
+    left = _outer_edge(gaps, marks[0][1], size, -1)
+    words, text = [], transcript.characters[marks[0][0]]
+    for ((before, start), (after, end)), (low, high) in zip(
+        pairwise(marks), pairwise(firsts), strict=True
+    ):
+        middle = (start + end) / 2
+        gap = max(gaps[low:high], key=lambda gap: gap[1] - gap[0], default=(middle - 2, middle + 2))
+        pair = transcript.characters[before] + transcript.characters[after]
+        if after > before + 1 or gap[1] - gap[0] > size * (_SURE_SPACE if pair.isascii() else 1.2):
+            words.append((left, max(gap[0], left + 1), text))
+            left, text = gap[1], ""
+        text += transcript.characters[after]
+    right = min(_outer_edge(gaps, marks[-1][1], size, 1), len(inked))
+    return [*words, (left, max(right, left + 1), text)]
+
+
+def _outer_edge(gaps: list[tuple[int, int]], at: float, size: float, direction: int) -> float:
+    """Where the ink ends beyond the first or last character."""
+    for start, end in gaps[::direction]:
+        near, far = (start, end)[::direction]
+        is_last = (start, end) == gaps[-1 if direction > 0 else 0]
+        if (far - at) * direction > 0 and (end - start > size / 4 or is_last):
+            return near
+    return max(0, at + direction * size / 3)

@@ -1,0 +1,56 @@
+"""OCR as readers use it: the right recogniser, stored results and warnings."""
+
+from PIL import Image
+
+from markitai.context import Context
+from markitai.layout.page import Page
+from markitai.ocr import model_files, networks, store
+from markitai.ocr.engine import read_pixels
+from markitai.ocr.languages import BUILT_IN, OTHER_SCRIPTS, script_of
+from markitai.ocr.networks import Pixels
+from markitai.ocr.pixels import grey_pixels
+from markitai.ocr.reading import Reading
+from markitai.ocr.typeset import points_per_pixel, typeset
+
+
+def load_recognizer(context: Context) -> networks.Recognizer:
+    script = script_of(context.options.ocr.lang)
+    path = model_files.obtain_recognizer(script, context)
+    if script == BUILT_IN:
+        return networks.fast_recognizer(path, model_files.models_dir(context.options))
+    return networks.plain_recognizer(path)
+
+
+def recognize(pixels: Pixels, context: Context, *places: int, secret: bool = False) -> Reading:
+    """`secret` keeps the text off the disk. `places` are the pages that a warning names."""
+    options = context.options
+    entry = reading = None
+    if options.cache.enabled and not secret and not options.password:
+        model = model_files.obtain_recognizer(script_of(options.ocr.lang), context)
+        identity = f"{model} {model.stat().st_mtime_ns} {pixels.shape}".encode()
+        entry = store.entry_path(options, identity, pixels.tobytes())
+        reading = None if options.cache.no_cache else store.load(entry)
+    if reading is None:
+        reading = read_pixels(pixels, load_recognizer(context), context)
+        if entry:
+            store.save(entry, reading, options)
+    if reading.doubtful:
+        context.warn(
+            "ocr_script",
+            "OCR met text that it cannot read well, which is missing or wrong here; it may be "
+            "handwritten, blurred or in a script that the recogniser lacks",
+            *places,
+            hint=f"For another script, pass `ocr_lang: ...` (ocr.lang) with {OTHER_SCRIPTS}.",
+        )
+    return reading
+
+
+def picture_page(image: Image.Image, context: Context, *places: int, secret: bool = False) -> Page:
+    pixels, dpi = grey_pixels(image)
+    reading = recognize(pixels, context, *places, secret=secret)
+    return typeset(reading, places[0] if places else 1, points_per_pixel(reading, dpi))
+
+
+def warn_no_text(context: Context, *places: int) -> None:
+    hint = "If there is text, try a sharper scan, or pass `llm: true` to use a vision model."
+    context.warn("ocr_no_text", "OCR found no text", *places, hint=hint)

@@ -1,0 +1,106 @@
+"""Rewrite a PP-OCRv6 network so that most of its arithmetic is 8-bit.
+
+Two thirds of the work is in blocks of pointwise convolution, GELU, pointwise convolution. Those
+are matrix products once channels come last, and ONNX Runtime quantises a product's input as it
+runs, so no calibration data is needed. The runtime's own quantiser is slower and less exact here.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import NodeProto, helper, numpy_helper
+
+_RUNTIME_DOMAIN = "com.microsoft"
+_BLOCK = ["Conv", "Div", "Erf", "Add", "Mul", "Mul", "Conv"]  # GELU is spelled out in opset 11
+_HEAD = ["MatMul", "Add", "Softmax"]
+# Below this, transposing costs more than 8-bit products save.
+_LEAST_CHANNELS = 96
+
+
+def quantize(simplified: Path) -> bytes:
+    """`simplified` has had its constants folded. A recogniser comes back giving logits."""
+    model = onnx.load(simplified)
+    graph = _Graph(model.graph)
+    old, index = list(model.graph.node), 0
+    kinds = [node.op_type for node in old]
+    while index < len(old):
+        if kinds[index : index + len(_BLOCK)] == _BLOCK and graph.is_wide(old[index]):
+            graph.add_block(old[index], old[index + len(_BLOCK) - 1])
+            index += len(_BLOCK)
+        elif kinds[index:] == _HEAD:
+            graph.add_head(*old[index:])
+            break
+        else:
+            graph.nodes.append(old[index])
+            index += 1
+    used = {name for node in graph.nodes for name in node.input}
+    rewritten = helper.make_graph(
+        graph.nodes,
+        model.graph.name,
+        model.graph.input,
+        model.graph.output,
+        [tensor for name, tensor in graph.tensors.items() if name in used],
+    )
+    model.graph.CopyFrom(rewritten)
+    if all(opset.domain != _RUNTIME_DOMAIN for opset in model.opset_import):
+        model.opset_import.append(helper.make_opsetid(_RUNTIME_DOMAIN, 1))
+    return bytes(model.SerializeToString())
+
+
+class _Graph:
+    def __init__(self, original: onnx.GraphProto) -> None:
+        self.tensors = {tensor.name: tensor for tensor in original.initializer}
+        self.nodes: list[NodeProto] = []
+
+    def is_wide(self, convolution: NodeProto) -> bool:
+        _, channels, *kernel = self.tensors[convolution.input[1]].dims
+        return kernel == [1, 1] and channels >= _LEAST_CHANNELS
+
+    def add_block(self, expand: NodeProto, project: NodeProto) -> None:
+        name = project.output[0]
+        self._add("Transpose", [expand.input[0]], f"{name}/in", perm=[0, 2, 3, 1])
+        self._add_pointwise(expand, f"{name}/in", f"{name}/wide")
+        self._add("Gelu", [f"{name}/wide"], f"{name}/active", domain=_RUNTIME_DOMAIN)
+        self._add_pointwise(project, f"{name}/active", f"{name}/out")
+        self._add("Transpose", [f"{name}/out"], name, perm=[0, 3, 1, 2])
+
+    def add_head(self, product: NodeProto, bias: NodeProto, softmax: NodeProto) -> None:
+        """A softmax over 18,000 characters at every step is wasted: few steps need one."""
+        weights = self._array(product.input[1])
+        self._add_product(product.input[0], weights, bias.input[1], softmax.output[0])
+
+    def _add_pointwise(self, convolution: NodeProto, source: str, result: str) -> None:
+        weights = self._array(convolution.input[1])[:, :, 0, 0].T
+        self._add_product(source, weights, convolution.input[2], result)
+
+    def _add_product(
+        self, source: str, weights: NDArray[np.float32], bias: str, result: str
+    ) -> None:
+        scales = np.maximum(np.abs(weights).max(axis=0), 1e-8) / 127
+        inputs = [
+            source,
+            self._constant(f"{result}/weights", np.rint(weights / scales).astype(np.int8)),
+            self._constant(f"{result}/scales", scales.astype(np.float32)),
+            "",  # symmetric weights have no zero point
+            bias,
+        ]
+        self._add("DynamicQuantizeMatMul", inputs, result, domain=_RUNTIME_DOMAIN)
+
+    def _add(
+        self,
+        kind: str,
+        inputs: list[str],
+        result: str,
+        domain: str = "",
+        perm: list[int] | None = None,
+    ) -> None:
+        self.nodes.append(helper.make_node(kind, inputs, [result], domain=domain, perm=perm))
+
+    def _array(self, name: str) -> NDArray[np.float32]:
+        return numpy_helper.to_array(self.tensors[name])
+
+    def _constant(self, name: str, array: NDArray[np.generic]) -> str:
+        self.tensors[name] = numpy_helper.from_array(array, name)
+        return name

@@ -1,0 +1,38 @@
+"""What writing systems ask of OCR: noticing one that is not covered, and right-to-left order."""
+
+import re
+from collections.abc import Sequence
+
+from markitai.ocr.recognize import Transcript
+
+# Cyrillic read as Latin looks like "BHecTH" or "6bI3a": capitals and digits in the middle of words.
+_MISREAD_WORD = re.compile(
+    r"[a-z][A-Z]|[A-Z]{2}[a-z]|[a-z][036][a-zA-Z]|[A-Za-z][α-ωΓ-Ω]|[α-ωΓ-Ω][A-Za-z]"
+)
+_WORD = re.compile(r"[^\W_]{3,}")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]")
+_LEFT_TO_RIGHT_RUN = re.compile(r"[A-Za-z\d](?:[A-Za-z\d]|[ .,:/@_-]+(?=[A-Za-z])|[.,:/-](?=\d))*")
+_MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
+
+
+def is_doubtful(transcripts: Sequence[tuple[float, Transcript]]) -> bool:
+    """Whether a good share of the long lines, each given with its length in heights, is misread."""
+    long = [(length, transcript) for length, transcript in transcripts if length >= 4]
+    misread = sum(length for length, transcript in long if _is_misread(length, transcript))
+    return misread >= max(6, 0.25 * sum(length for length, _ in long))
+
+
+def _is_misread(length: float, transcript: Transcript) -> bool:
+    if transcript.confidence < 0.7 or len(transcript.text) < 0.5 * length:
+        return True
+    words = _WORD.findall(transcript.text)
+    odd = sum(bool(_MISREAD_WORD.search(word)) for word in words)
+    return transcript.confidence < 0.95 and odd > 0.4 * len(words)
+
+
+def logical_order(text: str) -> str:
+    """A recogniser reads from the left, but Arabic is stored as it is spoken."""
+    if not _RIGHT_TO_LEFT.search(text):
+        return text
+    turned = _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], text)
+    return turned[::-1].translate(_MIRRORED)

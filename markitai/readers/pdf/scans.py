@@ -1,0 +1,159 @@
+"""OCR in a PDF: the whole of a scanned page, and only the pictures and bad text of any other."""
+
+import math
+import re
+from dataclasses import replace
+from functools import partial
+from statistics import median
+
+import numpy as np
+import pymupdf
+
+from markitai.context import Context
+from markitai.layout.boxes import area, bounds, grown, holds_middle, overlap
+from markitai.layout.page import Box, Line, Page, Word
+from markitai.ocr.pages import recognize, warn_no_text
+from markitai.ocr.reading import Reading
+from markitai.ocr.typeset import typeset
+
+_DPI = 240
+_LEAST_SIDE = 1200  # pixels on a page's longer side, however small the page claims to be
+_MOST_PIXELS = 25_000_000
+_UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
+_SURE_IN_FIGURE = 0.85  # photographs are full of shapes that look a little like letters
+
+
+def with_ocr(pdf_page: pymupdf.Page, page: Page, context: Context) -> Page:
+    garbled = [line for line in page.lines if _is_garbled(line)]
+    pictured = _picture_regions(page)
+    is_scan = any(area(box) > 0.7 * page.width * page.height for box in pictured)
+    if not context.options.ocr.per_page_routing or (page.unreadable and garbled):
+        return _read_whole(pdf_page, page, [], context)
+    if page.unreadable or (is_scan and not _has_body_text(page)):
+        kept = [line for line in page.lines if not _UNDECODED.search(line.text)]
+        return _read_whole(pdf_page, page, kept, context)
+    regions = [box for box in pictured if not _is_under_text(box, page)]
+    if garbled:
+        page = _without(page, garbled)
+        regions += [grown(line.box, 0.3 * line.runs[0].size) for line in garbled]
+    for region in _merged(regions):
+        page = _read_region(pdf_page, page, region, context)
+    return page
+
+
+def _is_garbled(line: Line) -> bool:
+    return len(_UNDECODED.findall(line.text)) >= max(3, 0.2 * len(line.text))
+
+
+def _has_body_text(page: Page) -> bool:
+    """Stamps and download notices in a scan's margins do not count."""
+    body = (0, 0.12 * page.height, page.width, 0.88 * page.height)
+    return any(line.upright and holds_middle(body, line.box) for line in page.lines)
+
+
+def _is_under_text(region: Box, page: Page) -> bool:
+    """A scan that already has an OCR layer, or a background."""
+    covered = sum(overlap(region, line.box) for line in page.lines)
+    return covered > 0.1 * area(region)
+
+
+def _picture_regions(page: Page) -> list[Box]:
+    """Some producers cut one picture into strips or tiles."""
+    regions = []
+    for left, top, right, bottom in _merged([figure.box for figure in page.figures]):
+        box = max(left, 0), max(top, 0), min(right, page.width), min(bottom, page.height)
+        if box[2] - box[0] >= 40 and box[3] - box[1] >= 10 and area(box) >= 2000:
+            regions.append(box)
+    return regions
+
+
+def _merged(boxes: list[Box]) -> list[Box]:
+    merged: list[Box] = []
+    for box in boxes:
+        while touching := [other for other in merged if overlap(grown(box, 0.5), other)]:
+            merged = [other for other in merged if other not in touching]
+            box = bounds([box, *touching])
+        merged.append(box)
+    return merged
+
+
+def _without(page: Page, lines: list[Line]) -> Page:
+    gone = set(map(id, lines))
+    words = [w for w in page.words() if not any(holds_middle(line.box, w[:4]) for line in lines)]
+    return replace(page, lines=[x for x in page.lines if id(x) not in gone], words=words.copy)
+
+
+def _read_whole(pdf_page: pymupdf.Page, page: Page, kept: list[Line], context: Context) -> Page:
+    whole = (0, 0, page.width, page.height)
+    reading, scale = _recognize(pdf_page, whole, kept, context)
+    if not reading.lines:
+        if not kept:
+            warn_no_text(context, page.number)
+        return replace(page, unreadable=False)
+    read = typeset(reading, page.number, scale)
+    words = read.words() + [(*line.box, line.text) for line in kept]
+    # The scan itself is no illustration, unless it is a photograph with a few words in it.
+    is_photograph = sum(len(line.text) for line in read.lines) < 30
+    scans = [box for box in _picture_regions(page) if area(box) > 0.7 * area(whole)]
+    figures = [
+        figure
+        for figure in page.figures
+        if is_photograph or not any(holds_middle(box, figure.box) for box in scans)
+    ]
+    lines = read.lines + [_turned(line, page, reading.turns) for line in kept]
+    return replace(read, lines=lines, words=words.copy, figures=figures, comments=page.comments)
+
+
+def _turned(line: Line, page: Page, turns: int) -> Line:
+    """A stamp on a scan that lay on its side, in the coordinates of the upright scan."""
+    (left, top, right, bottom), width, height = line.box, page.width, page.height
+    for _ in range(turns):
+        left, top, right, bottom = top, width - right, bottom, width - left
+        width, height = height, width
+    return replace(line, box=(left, top, right, bottom), upright=False) if turns else line
+
+
+def _read_region(pdf_page: pymupdf.Page, page: Page, region: Box, context: Context) -> Page:
+    reading, scale = _recognize(pdf_page, region, page.lines, context)
+    sure = [line for line in reading.lines if line.confidence >= _SURE_IN_FIGURE]
+    if not any(len(line.text) > 2 for line in sure):
+        return page
+    if reading.turns % 2:  # set upright, it must still fit its place
+        scale *= min(reading.width, reading.height) / max(reading.width, reading.height)
+    read = typeset(reading._replace(lines=sure), page.number, scale, region[:2])
+    if page.lines:  # lettering in a figure is no heading, however large
+        body = median(run.size for line in page.lines for run in line.runs for _ in run.text[::8])
+        for run in (run for line in read.lines for run in line.runs):
+            run.size, run.style = min(run.size, body), 0
+    return replace(
+        page,
+        lines=page.lines + read.lines,
+        words=partial(_all_words, page, read),
+        shapes=page.shapes + read.shapes,
+    )
+
+
+def _all_words(*pages: Page) -> list[Word]:
+    return [word for page in pages for word in page.words()]
+
+
+def _recognize(
+    pdf_page: pymupdf.Page, region: Box, known: list[Line], context: Context
+) -> tuple[Reading, float]:
+    """What the region shows besides the known lines, and the points in one of its pixels."""
+    zoom = max(_DPI / 72, _LEAST_SIDE / max(pdf_page.rect.width, pdf_page.rect.height))
+    zoom = min(zoom, math.sqrt(_MOST_PIXELS / area(region)))
+    matrix = pymupdf.Matrix(zoom, zoom)
+    pixmap = pdf_page.get_pixmap(matrix=matrix, clip=region, colorspace=pymupdf.csGRAY)
+    pixels = np.array(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width)
+    for line in known:
+        if (
+            overlap(line.box, region)
+            and area(line.box) < 3 * len(line.text) * line.runs[0].size ** 2
+        ):
+            corners = np.array(grown(line.box, 1)) * zoom - (pixmap.x, pixmap.y) * 2
+            left, top, right, bottom = np.maximum(corners, 0).astype(int)
+            if (patch := pixels[top:bottom, left:right]).size:
+                patch[:] = np.median(patch)
+    secret = bool(pdf_page.parent.metadata.get("encryption"))
+    return recognize(pixels, context, pdf_page.number + 1, secret=secret), 1 / zoom
