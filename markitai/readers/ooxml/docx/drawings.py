@@ -1,0 +1,83 @@
+"""Pictures, text boxes, charts and SmartArt in a run, as DrawingML or as the older VML."""
+
+from collections.abc import Callable, Iterable
+
+from markitai.document import Block, Paragraph, Picture
+from markitai.readers.ooxml.docx.styles import UNKNOWN
+from markitai.readers.ooxml.graphics import Graphics, alt_text, plain_paragraphs
+from markitai.readers.ooxml.names import (
+    ALTERNATE_CONTENT,
+    TRUE,
+    A,
+    R,
+    attribute,
+    child,
+    chosen_branch,
+    local_name,
+)
+from markitai.readers.ooxml.package import Element
+from markitai.readers.ooxml.visibility import WHITE, warn_invisible
+
+_WITHOUT_CONTENT = {
+    "positionH", "positionV", "wrapTight", "wrapThrough", "xfrm", "prstGeom", "custGeom", "ln",
+    "style", "bodyPr", "extLst", "shapetype", "cNvGraphicFramePr", "cNvPicPr",
+}  # fmt: skip
+
+
+class Drawings:
+    def __init__(
+        self,
+        graphics: Graphics,
+        part: str,
+        read_story: Callable[[str, Element, str], list[Block]],
+    ) -> None:
+        self.pictures: list[Picture] = []
+        self.blocks: list[Block] = []
+        self._graphics, self._part, self._read_story = graphics, part, read_story
+        self._alt = ""
+        self._link: str | None = None
+
+    def read(self, elements: Iterable[Element], link: str | None) -> None:
+        package = self._graphics.package
+        for element in elements:
+            name = local_name(element)
+            if name in _WITHOUT_CONTENT:
+                continue
+            if name in ("docPr", "cNvPr"):
+                if name == "docPr" and element.get("hidden") in TRUE:
+                    warn_invisible(package.context, "a hidden shape")
+                    return
+                self._alt = self._alt or alt_text(element)
+                click = attribute(child(element, A + "hlinkClick"), R + "id")
+                self._link = self._link or package.address(self._part, click)
+            elif name in ("blip", "imagedata"):
+                alt = self._alt or alt_text(element.getparent())
+                if picture := self._graphics.picture(self._part, element, alt):
+                    picture.link = self._link or link
+                    self.pictures.append(picture)
+                self._alt, self._link = "", None
+            elif name == "txbxContent":
+                self.blocks += self._read_story(self._part, element, _fill_behind(element))
+            elif name == "txBody":
+                self.blocks += plain_paragraphs(element)
+            elif name == "textpath":  # WordArt
+                if text := element.get("string"):
+                    self.blocks.append(Paragraph([text]))
+            elif name == "OLEObject":
+                self._graphics.warn_embedded()
+            elif name == "graphicData" and (framed := self._graphics.framed(self._part, element)):
+                self.blocks += framed
+            elif element.tag == ALTERNATE_CONTENT:
+                self.read(chosen_branch(element), link)
+            elif len(element):
+                self.read(element, link)
+
+
+def _fill_behind(content: Element) -> str:
+    """A box with no fill of its own may lie on anything."""
+    shape = next(content.iterancestors("{*}wsp"), None)
+    fill = child(shape, "{*}spPr", A + "solidFill", "*")
+    if fill is None or len(fill):
+        return UNKNOWN
+    colour = fill.get("val", UNKNOWN)
+    return WHITE if colour in ("bg1", "lt1", "white") else colour

@@ -1,0 +1,96 @@
+"""Fields (ECMA-376 17.16): an instruction, then the result that Word last showed for it."""
+
+import re
+from dataclasses import dataclass
+
+from markitai.readers.ooxml.docx.styles import VAL
+from markitai.readers.ooxml.names import FALSE, W, attribute, child, integer
+from markitai.readers.ooxml.package import Element
+from markitai.readers.ooxml.symbols import drawn_text
+
+_ARGUMENT = re.compile(r'"([^"]*)"?|(\S+)')
+_PAGE_NUMBERS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
+_DEEPEST = 64
+
+
+@dataclass(slots=True)
+class _Field:
+    form: Element | None  # the settings of a form's check box or drop-down list
+    instruction: str = ""
+    kind: str = ""  # known once the instruction ends
+    link: str | None = None
+    is_dropped: bool = False
+
+
+class Fields:
+    """The fields that are open at one place in the text. They nest, and span paragraphs."""
+
+    def __init__(self, *, drops_page_numbers: bool) -> None:
+        self.link: str | None = None
+        self.hides_text = False
+        self.dropped_page_number = False
+        self._open: list[_Field] = []
+        self._drops_page_numbers = drops_page_numbers
+
+    def instruct(self, text: str) -> None:
+        if self._open and not self._open[-1].kind:
+            self._open[-1].instruction += text
+
+    def mark(self, kind: str | None, form: Element | None = None) -> str:
+        """Take a "begin", "separate" or "end", and give any text that the field draws itself."""
+        drawn = ""
+        if kind == "begin":
+            self._open = [*self._open[-_DEEPEST:], _Field(form)]
+        elif self._open:
+            if not self._open[-1].kind:
+                drawn = self._interpret(self._open[-1])
+            if kind == "end":
+                self._open.pop()
+        self.link = next((field.link for field in reversed(self._open) if field.link), None)
+        # The result of a field inside an instruction is part of that instruction.
+        self.hides_text = any(field.is_dropped for field in self._open) or not all(
+            field.kind for field in self._open[:-1]
+        )
+        return drawn
+
+    def _interpret(self, field: _Field) -> str:
+        kind, *arguments = [
+            quoted or bare for quoted, bare in _ARGUMENT.findall(field.instruction)
+        ] or [""]
+        field.kind = kind = kind.upper() or "?"
+        first = arguments[0] if arguments else ""
+        if kind == "HYPERLINK":
+            address = "" if re.fullmatch(r"\\\w", first) else first.replace("\\\\", "\\")
+            anchor = _switch(arguments, r"\l")
+            field.link = f"{address}#{anchor}" if anchor else address
+        elif kind == "REF" and r"\h" in arguments:
+            field.link = f"#{first}"
+        elif kind == "PAGEREF":  # the Markdown has no pages to look up
+            field.is_dropped = any(outer.kind == "TOC" for outer in self._open)
+        elif kind in _PAGE_NUMBERS and self._drops_page_numbers:
+            field.is_dropped = self.dropped_page_number = True
+        elif kind == "MACROBUTTON":
+            return " ".join(arguments[1:])
+        elif kind == "SYMBOL" and 32 <= integer(first) < 0xD800:
+            return drawn_text(chr(int(first)), _switch(arguments, r"\f"))
+        elif kind in ("FORMCHECKBOX", "FORMDROPDOWN"):
+            drawn = _form_value(field.form)
+            field.is_dropped = bool(drawn)
+            return drawn
+        return ""
+
+
+def _switch(arguments: list[str], name: str) -> str:
+    return arguments[arguments.index(name) + 1] if name in arguments[:-1] else ""
+
+
+def _form_value(form: Element | None) -> str:
+    if (box := child(form, W + "checkBox")) is not None:
+        states = [*box.iterchildren(W + "checked"), *box.iterchildren(W + "default")]
+        return "☒" if states and states[0].get(VAL) not in FALSE else "☐"
+    if (choices := child(form, W + "ddList")) is not None:
+        entries = dict(enumerate(choices.iterchildren(W + "listEntry")))
+        default = attribute(child(choices, W + "default"), VAL)
+        chosen = integer(attribute(child(choices, W + "result"), VAL, default))
+        return attribute(entries.get(chosen), VAL)
+    return ""

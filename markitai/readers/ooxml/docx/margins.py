@@ -1,0 +1,58 @@
+"""The text of headers and footers, each distinct line once."""
+
+from markitai.document import Block, Code, Heading, Paragraph, Table, cell_text, plain_text, walk
+from markitai.readers.ooxml.docx.parts import Parts
+from markitai.readers.ooxml.docx.story import Story
+from markitai.readers.ooxml.names import FALSE, R, W, attribute, child
+from markitai.readers.ooxml.package import Element
+
+
+def margin_blocks(parts: Parts) -> tuple[list[Block], list[Block]]:
+    found: dict[str, list[Block]] = {W + "headerReference": [], W + "footerReference": []}
+    package = parts.package
+    if not (package.related(parts.main, "header") or package.related(parts.main, "footer")):
+        return [], []
+    read: set[str] = set()
+    seen: set[str] = set()
+    for reference in parts.root.iter(*found):
+        name = package.target(parts.main, reference.get(R + "id"))
+        if not name or name in read or not _is_shown(reference, parts):
+            continue
+        read.add(name)
+        if (root := package.optional_xml(name)) is None:
+            continue
+        for line in _lines(Story(parts, name, in_margin=True).read(root[:])):
+            text = " ".join(plain_text(line.inlines).split())
+            if any(map(str.isalnum, text)) and text not in seen:
+                seen.add(text)
+                found[reference.tag].append(line)
+    headers, footers = found.values()
+    return headers, footers
+
+
+def _is_shown(reference: Element, parts: Parts) -> bool:
+    """Word keeps the text of a first or even page's header after that option is turned off."""
+    kind = reference.get(W + "type")
+    if kind == "first":
+        switch = next(parts.root.iter(W + "titlePg"), None)
+    elif kind == "even":
+        switch = child(parts.package.related_xml(parts.main, "settings"), W + "evenAndOddHeaders")
+    else:
+        return True
+    return switch is not None and attribute(switch, W + "val") not in FALSE
+
+
+def _lines(blocks: list[Block]) -> list[Paragraph]:
+    """Tables and heading styles only arrange a margin; they are no part of the outline."""
+    lines = []
+    for block in blocks:
+        if isinstance(block, Table):
+            texts = (" ".join(filter(None, map(cell_text, row))) for row in block.rows)
+            lines += [Paragraph([text]) for text in texts]
+            continue
+        for inner in walk([block]):
+            if isinstance(inner, Paragraph | Heading):
+                lines.append(Paragraph(inner.inlines))
+            elif isinstance(inner, Code):
+                lines.append(Paragraph([inner.text]))
+    return lines

@@ -1,0 +1,96 @@
+"""What all the text of one Word document shares."""
+
+from functools import cached_property
+
+from markitai.document import Heading, Span
+from markitai.readers.ooxml.docx.numbering import Numbering
+from markitai.readers.ooxml.docx.styles import UNKNOWN, Styles
+from markitai.readers.ooxml.graphics import Graphics
+from markitai.readers.ooxml.names import W, attribute, child, integer
+from markitai.readers.ooxml.package import Element, Package
+from markitai.readers.ooxml.symbols import is_monospaced
+from markitai.readers.ooxml.visibility import WHITE
+
+_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
+_VML = "{urn:schemas-microsoft-com:vml}"
+_BACKDROP_REACH = 30  # paragraphs, about a page
+_BACKDROP_HEIGHT = 2_000_000  # EMU; a header's picture this tall reaches under the text
+
+
+class Parts:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.main = package.main_part("word/document.xml")
+        self.root = package.xml(self.main)
+        self.styles = Styles(package.related_xml(self.main, "styles"))
+        self.graphics = Graphics(package)
+        self.cited_notes: dict[tuple[str, str], str] = {}  # kind and id to label
+        self.bookmarks: dict[str, Heading] = {}
+        self.inner_links: list[Span] = []
+        self.titles: list[Heading] = []
+        self.has_headings = False
+        self._notes: dict[str, tuple[str, dict[str | None, Element]]] = {}
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.package, self.main, self.styles)
+
+    def notes(self, kind: str) -> tuple[str, dict[str | None, Element]]:
+        """The part that has each "footnote", "endnote" or "comment", and those by id."""
+        if kind not in self._notes:
+            part = next(iter(self.package.related(self.main, f"{kind}s")), "")
+            root = self.package.optional_xml(part)
+            self._notes[kind] = part, {} if root is None else {n.get(W + "id"): n for n in root}
+        return self._notes[kind]
+
+    @cached_property
+    def page_colour(self) -> str:
+        background = child(self.root, W + "background")
+        if background is not None and len(background):
+            return UNKNOWN
+        return attribute(background, W + "color", WHITE).replace("auto", WHITE)
+
+    @cached_property
+    def is_typewritten(self) -> bool:
+        """Most of it is monospaced, so that font does not mark code."""
+        typed = total = 0
+        for run in self.root.iter(W + "r"):
+            length = len(run[-1].text or "") if len(run) else 0
+            total += length
+            font = attribute(child(run, W + "rPr", W + "rFonts"), W + "ascii")
+            typed += length if is_monospaced(font) else 0
+            if total > 20_000:
+                break
+        return total > 1000 and typed > 0.9 * total
+
+    def paragraph_number(self, run: Element) -> int:
+        return self._paragraph_numbers.get(next(run.iterancestors(W + "p"), run), 0)
+
+    @cached_property
+    def _paragraph_numbers(self) -> dict[Element, int]:
+        return {paragraph: number for number, paragraph in enumerate(self.root.iter(W + "p"), 1)}
+
+    def may_have_backdrop(self, run: Element) -> bool:
+        """A shape or picture may lie behind the run, as on a cover, and show light text."""
+        everywhere, covered = self._backdrops
+        return everywhere or any(paragraph in covered for paragraph in run.iterancestors(W + "p"))
+
+    @cached_property
+    def _backdrops(self) -> tuple[bool, set[Element]]:
+        for header in map(self.package.optional_xml, self.package.related(self.main, "header")):
+            for anchor in () if header is None else header.iter(_DRAWING + "anchor"):
+                if integer(attribute(child(anchor, _DRAWING + "extent"), "cy")) > _BACKDROP_HEIGHT:
+                    return True, set()
+        holders = {
+            paragraph
+            for shape in self.root.iter(_DRAWING + "anchor", _VML + "shape", _VML + "rect")
+            if shape.get("behindDoc") in ("1", "true") or "z-index:-" in shape.get("style", "")
+            for paragraph in shape.iterancestors(W + "p")
+        }
+        paragraphs = list(self._paragraph_numbers)
+        return False, {
+            near
+            for position, paragraph in enumerate(paragraphs)
+            if paragraph in holders
+            for near in paragraphs[max(0, position - _BACKDROP_REACH) : position + _BACKDROP_REACH]
+        }
