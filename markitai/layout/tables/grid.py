@@ -58,7 +58,7 @@ def build_grid(box: Box, rows: list[TextRow], drawing: Drawing) -> Grid:
     walls = find_walls(rows, drawing.down, box[0], box[2])
     edges = [box[0], *find_columns(rows, walls), box[2]]
     width = len(edges) - 1
-    bands = split_bands(in_bands(rows, drawing.across, keep_blank=bool(walls)), width, bool(walls))
+    bands = split_bands(in_bands(rows, drawing.across, keep_blank=bool(walls)), edges, len(walls))
     cells = [_row_of_cells(number, band, width) for number, band in enumerate(bands)]
     grid = Grid(box, drawing, rows, walls, edges, bands, cells)
     if walls:

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from markitai.layout.tables.drawing import Rule
 from markitai.layout.tables.pieces import TextRow
+from markitai.layout.tables.row_features import Evidence
+from markitai.layout.tables.row_model import starts_row
 
 
 @dataclass(slots=True)
@@ -45,27 +47,19 @@ def _underlines(rule: Rule, row: TextRow) -> bool:
     )
 
 
-def split_bands(bands: list[Band], width: int, walled: bool) -> list[Band]:
+def split_bands(bands: list[Band], edges: list[float], walls: int) -> list[Band]:
     """One band for each row of the table."""
-    total = sum(len(band.rows) for band in bands)
+    if all(len(band.rows) < 2 for band in bands):
+        return bands
+    evidence = Evidence([band.rows for band in bands if band.rows], edges, walls)
     split: list[Band] = []
-    for number, band in enumerate(bands):
+    number = 0
+    for band in bands:
         split.append(Band(band.rules, band.rows[:1]))
-        counted = sum(
-            1
-            for row in band.rows
-            if len(row) > 1 and any(p.is_number for p in row[1:]) and row[0].first == 0
-        )
-        loose = counted > 1 or (len(band.rows) > 0.5 * total and len(bands) < 4 and not walled)
-        for before, row in pairwise(band.rows):
-            held = {p.first for r in split[-1].rows for p in r if p.is_number}
-            clash = any(p.is_number and p.first in held for p in row)
-            pitch = (row[0].middle - before[0].middle) / row[0].size
-            if (
-                loose
-                and pitch > 0.8
-                and (clash or (row[0].first == 0 and not row[0].text[0].islower()))
-            ):
-                split.append(Band([]))
-            split[-1].rows.append(row)
+        if len(band.rows) > 1:
+            for row, features in zip(band.rows[1:], evidence.of_band(number), strict=True):
+                if starts_row(features):
+                    split.append(Band([]))
+                split[-1].rows.append(row)
+        number += bool(band.rows)
     return split
