@@ -1,0 +1,212 @@
+"""An EPUB book. Its chapters are joined into one page, so links and endnotes work across them."""
+
+import posixpath
+import re
+from html import escape
+from urllib.parse import unquote
+
+from markitai.context import Context
+from markitai.document import Document
+from markitai.errors import MarkitaiError, damaged
+from markitai.readers.html import read_fragment, stylesheet
+from markitai.readers.html.dom import Node, Tree, attribute, detach, parse, text_of
+from markitai.readers.ooxml.package import Element, Package
+from markitai.readers.text import decode
+from markitai.source import Source
+
+# An HTML parser takes XHTML's <title/> or <a id="x"/> for a tag that stays open.
+_SELF_CLOSED = re.compile(r"<(?!br\b)([A-Za-z][\w:.-]*+)((?:\s[^<>]*?)?)/>")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
+_MATH_PREFIX = re.compile(r"""xmlns:(\w+)=["']http://www.w3.org/1998/Math/MathML""")
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
+_HAS_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
+# Books mostly mark emphasis with classes.
+_DECLARATION = re.compile(
+    r"(?<![\w-])(font-style|font-weight|font-size|text-decoration|vertical-align|display"
+    r"|visibility|opacity|color|background(?:-color|-image)?)\s*:\s*([^;!]+)"
+)
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_METADATA = {"author": "creator", "published": "date", "language": "language"}
+
+
+def read(source: Source, context: Context) -> Document:
+    with Package(source, context) as package:
+        book = _Book(package, context)
+        page = "".join(map(book.chapter, book.spine()))
+        blocks = read_fragment(page, context, resolve_picture=package.optional)
+    facts = {key: ", ".join(book.facts(name)) for key, name in _METADATA.items()}
+    metadata = {key: value for key, value in facts.items() if value}
+    return Document(blocks, next(iter(book.facts("title")), ""), metadata)
+
+
+class _Book:
+    def __init__(self, package: Package, context: Context) -> None:
+        self.package, self.context = package, context
+        self.path = self._package_document()
+        self.root = package.xml(self.path)
+        self.items = {item.get("id"): item for item in self.root.iter("{*}item")}
+        self.contents = self._contents()
+        self._rules: dict[str, list[tuple[str, dict[str, str]]]] = {}
+
+    def _package_document(self) -> str:
+        container = self.package.optional_xml("META-INF/container.xml")
+        listed = () if container is None else container.iter("{*}rootfile")
+        for name in [*(entry.get("full-path", "") for entry in listed), *self.package.names()]:
+            if name in self.package and name.lower().endswith((".opf", "package.xml")):
+                return name
+        raise damaged(self.package.source.name, "it has no package document")
+
+    def facts(self, name: str) -> list[str]:
+        found = self.root.iter(f"{{http://purl.org/dc/elements/1.1/}}{name}")
+        return [" ".join(fact.text.split()) for fact in found if fact.text and fact.text.strip()]
+
+    def _locate(self, base: str, reference: str) -> str:
+        """The part that a reference leads to, and after "#" the place within it."""
+        name, mark, place = reference.strip().partition("#")
+        folder = posixpath.dirname(base)
+        plain, literal = (
+            posixpath.normpath(posixpath.join(folder, spelling)).lstrip("/")
+            for spelling in (unquote(name), name)
+        )
+        path = base if not name else plain if plain in self.package else literal
+        return path.lower() + mark + unquote(place)
+
+    def spine(self) -> list[str]:
+        items = (self.items.get(entry.get("idref")) for entry in self.root.iter("{*}itemref"))
+        paths = [
+            self._locate(self.path, item.get("href", "")) for item in items if item is not None
+        ]
+        rights = self.package.optional_xml("META-INF/encryption.xml")
+        locked = () if rights is None else rights.iter("{*}CipherReference")
+        if any(self._locate("", entry.get("URI", "")) in paths for entry in locked):
+            raise MarkitaiError(
+                "PASSWORD_REQUIRED",
+                f"{self.package.source.name} is encrypted by DRM, which no password opens.",
+                "Convert a copy without DRM.",
+            )
+        if not any(path in self.package for path in paths):
+            raise damaged(self.package.source.name, "it has no chapters")
+        return list(dict.fromkeys(paths))
+
+    def _contents(self) -> dict[str, tuple[int, str]]:
+        """The depth and label of the first entry for each chapter in the table of contents."""
+        entries: dict[str, tuple[int, str]] = {}
+        for item in self.items.values():
+            if "nav" in item.get("properties", "").split() or "dtbncx" in item.get(
+                "media-type", ""
+            ):
+                path = self._locate(self.path, item.get("href", ""))
+                root = self.package.optional_xml(path)
+                for target, depth, label in () if root is None else _entries(root):
+                    entries.setdefault(self._locate(path, target).partition("#")[0], (depth, label))
+        return entries
+
+    def _text(self, path: str) -> str:
+        data = self.package.optional(path) or b""
+        declared = _DECLARED_ENCODING.match(data)
+        charset = declared[1].decode() if declared else None
+        return decode(Source(path, data=data, charset=charset), self.context) if data else ""
+
+    def chapter(self, path: str) -> str:
+        self.context.tick()
+        if path not in self.package:
+            self.context.warn("damaged_part", "A chapter is missing from the book", path)
+            return ""
+        if path.endswith((".jpg", ".jpeg", ".png", ".gif", ".webp")):
+            return f'<p><img src="{escape(path)}"></p>'
+        tree = parse(_as_html(self._text(path)))
+        if (body := tree.body) is None:
+            return ""
+        self._apply_styles(tree, path)
+        self._rewrite_addresses(body, path)
+        self._mark_title(body, path)
+        return f'<div style="{escape(attribute(body, "style"))}">{body.inner_html}</div>'
+
+    def _apply_styles(self, tree: Tree, path: str) -> None:
+        """Move rules onto the elements, since one chapter's rules must not reach the next."""
+        rules = []
+        for node in tree.css('style, link[rel="stylesheet" i]'):
+            name = self._locate(path, attribute(node, "href")) if node.tag == "link" else ""
+            if name and name not in self._rules:
+                self._rules[name] = _style_rules(self._text(name))
+            if stylesheet.applies(attribute(node, "media")):
+                rules += self._rules[name] if name else _style_rules(node.text())
+            detach(node)
+        styled: dict[int, tuple[Node, dict[str, str]]] = {}
+        used = {name for node in tree.css("[class]") for name in attribute(node, "class").split()}
+        for selector, declarations in sorted(rules, key=lambda r: stylesheet.specificity(r[0])):
+            if "#" in selector or used.issuperset(stylesheet.required_names(selector)):
+                for node in tree.css(selector):
+                    styled.setdefault(node.mem_id, (node, {}))[1].update(declarations)
+        for node, declarations in styled.values():
+            merged = declarations | dict(_DECLARATION.findall(attribute(node, "style")))
+            node.attrs["style"] = ";".join(f"{key}:{value}" for key, value in merged.items())
+
+    def _rewrite_addresses(self, body: Node, path: str) -> None:
+        for node in body.css("svg image"):  # how a cover is made to fill the screen
+            drawing = node.parent
+            if drawing is not None and drawing.tag == "svg":
+                address = attribute(node, "xlink:href") or attribute(node, "href")
+                drawing.insert_before(parse(f'<img src="{escape(address)}">').css("img")[0])
+                detach(node)
+        for node in body.css("[id], a[name]"):
+            node.attrs["id"] = f"{path}#{node.id or attribute(node, 'name')}"
+        for node in body.css("a[href], img[src]"):
+            name = "href" if node.tag == "a" else "src"
+            if not _HAS_SCHEME.match(address := attribute(node, name).strip()):
+                target = self._locate(path, address).rstrip("#")
+                node.attrs[name] = f"#{target}" if name == "href" else target
+
+    def _mark_title(self, body: Node, path: str) -> None:
+        """Where a chapter's title is only a styled paragraph, the contents show that it is one."""
+        depth, label = self.contents.get(path, (0, ""))
+        heading = body.css_first(_HEADINGS)
+        if heading is None and label:
+            for node in body.css("p, div")[:12]:
+                if _letters(text_of(node)) == _letters(label) != "" and not node.css_first("img"):
+                    tag = f"h{min(depth, 6)}"
+                    node.inner_html = f"<{tag}>{escape(text_of(node))}</{tag}>"
+                    heading = node.css_first(tag)
+                    break
+        if heading is not None and not heading.id:
+            heading.attrs["id"] = path
+
+
+def _entries(root: Element) -> list[tuple[str, int, str]]:
+    """From an EPUB 2 NCX or an EPUB 3 navigation page."""
+    entries = [
+        (content.get("src", ""), point, point.findtext("{*}navLabel/{*}text", ""))
+        for point in root.iter("{*}navPoint")
+        for content in point.iterchildren("{*}content")
+    ]
+    for link in root.iterfind(".//{*}nav//{*}a"):
+        entries.append((link.get("href", ""), link, "".join(map(str, link.itertext()))))
+    return [
+        (target, len(list(entry.iterancestors("{*}navMap", "{*}navPoint", "{*}li"))) or 1, label)
+        for target, entry, label in entries
+    ]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
+def _as_html(xhtml: str) -> str:
+    if prefix := _MATH_PREFIX.search(xhtml):
+        xhtml = re.sub(rf"<(/?){prefix[1]}:", r"<\1", xhtml)
+    xhtml = _CDATA.sub(lambda match: escape(match[1], quote=False), xhtml)
+    return _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
+
+
+def _style_rules(sheet: str) -> list[tuple[str, dict[str, str]]]:
+    """Only selectors made of names: pseudo-elements and states do not style the text itself."""
+    simple = re.compile(r"(?:[a-zA-Z]\w*+)?(?:[.#][a-zA-Z_][\w-]*+)*+")
+    return [
+        (selector.strip(), declarations)
+        for rule in map(stylesheet.parse_rule, stylesheet.split_rules(sheet))
+        if (declarations := dict(_DECLARATION.findall(rule.declarations)))
+        for selector in rule.selectors.split(",")
+        if all(
+            part and simple.fullmatch(part) for part in re.split(r"\s*[\s>+]\s*", selector.strip())
+        )
+    ]

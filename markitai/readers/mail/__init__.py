@@ -1,0 +1,1 @@
+"""Mail, as MIME text and as Outlook saves it."""

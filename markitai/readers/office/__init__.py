@@ -1,0 +1,1 @@
+"""Binary Office, RTF and OpenDocument files."""

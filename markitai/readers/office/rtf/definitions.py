@@ -1,0 +1,84 @@
+"""The tables at the head of an RTF file: fonts, colours, styles and lists."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from markitai.readers.office.numbering import SYSTEMS, Counter, Level
+from markitai.readers.office.rtf.syntax import Group
+
+WORDS = b"f red green blue s outlinelevel listid ls levelnfc levelstartat levellegal".split()
+
+
+class Definitions:
+    def __init__(self, root: Group) -> None:
+        self.fonts: dict[int, str] = {}
+        self.colours: list[str] = []  # "" for the automatic one
+        self.styles: dict[int, tuple[str, int]] = {}  # name and heading level
+        self._lists: dict[int | None, list[Level]] = {}
+        self._list_of_use: dict[int | None, int | None] = {}
+        self._counters: defaultdict[int | None, Counter] = defaultdict(Counter)
+        for table in root.groups():
+            if table.name == b"fonttbl":
+                for entry in (table, *table.groups()):
+                    self.fonts |= _fonts(entry)
+            elif table.name == b"colortbl":
+                self.colours = list(_colours(table))
+            elif table.name == b"stylesheet":
+                self.styles = dict(_style(entry) for entry in table.groups() if not entry.optional)
+            elif table.name == b"listtable":
+                for entry in table.groups(b"list"):
+                    levels = list(map(_level, entry.groups(b"listlevel")))
+                    self._lists[entry.controls().get(b"listid")] = levels
+            elif table.name == b"listoverridetable":
+                uses = map(Group.controls, table.groups())
+                self._list_of_use = {use.get(b"ls"): use.get(b"listid") for use in uses}
+
+    def colour(self, index: int) -> str:
+        return self.colours[index] if 0 <= index < len(self.colours) else ""
+
+    def label(self, use: int, level: int) -> str | None:
+        """Count a list paragraph."""
+        identifier = self._list_of_use.get(use)
+        return self._counters[identifier].label(self._lists.get(identifier, []), level)
+
+
+def _fonts(entry: Group) -> dict[int, str]:
+    names: dict[int, str] = {}
+    number = None
+    for node in entry:
+        if type(node) is tuple and node[0] == b"f":
+            number = node[1]
+        elif type(node) is str and number is not None:
+            names[number] = names.get(number, "") + node
+    return {number: name.strip("; ") for number, name in names.items()}
+
+
+def _colours(table: Group) -> Iterator[str]:
+    channels: dict[bytes, int] = {}
+    for node in table:
+        if type(node) is tuple:
+            channels[node[0]] = (node[1] or 0) & 255
+        for _ in range(node.count(";") if type(node) is str else 0):
+            rgb = bytes(channels.get(name, 0) for name in (b"red", b"green", b"blue"))
+            yield rgb.hex() if b"red" in channels else ""
+            channels = {}
+
+
+def _style(entry: Group) -> tuple[int, tuple[str, int]]:
+    controls, name = entry.controls(), re.split("[;,]", entry.own_text())[0].strip().lower()
+    outline = controls.get(b"outlinelevel")
+    level = outline + 1 if outline is not None and 0 <= outline < 9 else 0
+    if numbered := re.fullmatch(r"heading ([1-9])", name):
+        level = int(numbered[1])
+    return controls.get(b"s") or 0, (name, level)
+
+
+def _level(level: Group) -> Level:
+    controls, text = level.controls(), level.find(b"leveltext").own_text()
+    return Level(
+        SYSTEMS.get(controls.get(b"levelnfc") or 0, "decimal"),
+        text[1 : 1 + ord(text[0])] if text else "",
+        controls.get(b"levelstartat") or 1,
+        bool(controls.get(b"levellegal")),
+    )

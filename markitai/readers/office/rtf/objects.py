@@ -1,0 +1,57 @@
+"""Pictures, equations and form fields in RTF."""
+
+from contextlib import suppress
+
+from lxml import etree
+
+from markitai.readers.office.art import bitmap_file
+from markitai.readers.office.rtf.syntax import Group
+from markitai.readers.ooxml.equations import latex
+from markitai.readers.ooxml.names import M
+from markitai.readers.ooxml.package import Element
+
+WORDS = b"pngblip jpegblip emfblip wmetafile dibitmap fftype ffres ffdefres".split()
+_UNSET = 25
+
+
+def shape_properties(holder: Group) -> dict[str, Group]:
+    return {pair.find(b"sn").text(): pair.find(b"sv") for pair in holder.groups(b"sp")}
+
+
+def picture_file(picture: Group) -> bytes:
+    data = b"".join(node for node in picture if type(node) is bytes)
+    with suppress(ValueError):
+        data = data or bytes.fromhex("".join(picture.own_text().split()))
+    return bitmap_file(data) if b"dibitmap" in picture.controls() else data
+
+
+def form_value(form: Group) -> str:
+    """The state of a check box or the choice of a drop-down list."""
+    settings = next(form.groups(), form) if len(form) == 2 else form
+    controls = settings.controls()
+    choice = controls.get(b"ffres")
+    if choice is None or choice == _UNSET:
+        choice = controls.get(b"ffdefres") or 0
+    if controls.get(b"fftype") == 1:
+        return "☒" if choice else "☐"
+    return "".join([entry.own_text() for entry in settings.groups(b"ffl")][choice : choice + 1])
+
+
+def equation(math: Group) -> str:
+    """RTF spells Office's equation XML with an "m" before each element's name."""
+    root = etree.Element(M + "oMath")
+    _fill(root, math)
+    return latex(root)
+
+
+def _fill(parent: Element, group: Group) -> None:
+    if not group.name.startswith(b"m") or group.name == b"mr":
+        if text := "".join(filter(str.isprintable, group.own_text())):
+            etree.SubElement(etree.SubElement(parent, M + "r"), M + "t").text = text
+    elif group.name not in (b"mmath", b"moMathPara", b"moMath"):
+        parent = etree.SubElement(parent, M + group.name[1:].decode() or "r")
+        if value := "".join(filter(str.isprintable, group.own_text())).strip():
+            parent.set(M + "val", value)
+    for inner in group.groups():
+        if inner.name != b"mmathPict":
+            _fill(parent, inner)

@@ -1,0 +1,205 @@
+"""RTF bytes as a tree of groups, control words and decoded text."""
+
+import re
+from collections.abc import Container, Iterator
+from functools import cached_property
+from typing import TypeAlias
+
+from markitai.context import Context
+from markitai.errors import limit_exceeded
+from markitai.readers.office.codepages import CHARSET_PAGES, codec
+
+Control: TypeAlias = tuple[bytes, int | None]
+Node: TypeAlias = "str | bytes | Control | Group"  # bytes are binary data
+
+
+class Group(list[Node]):
+    """`name` is the first control word, and `optional` says that `\\*` came before it."""
+
+    name = b""
+    optional = False
+
+    def groups(self, name: bytes | None = None) -> Iterator["Group"]:
+        return (node for node in self if type(node) is Group and name in (None, node.name))
+
+    def find(self, name: bytes) -> "Group":
+        """The first such group at any depth, or an empty one."""
+        for group in self.groups():
+            if found := group if group.name == name else group.find(name):
+                return found
+        return Group()
+
+    def controls(self) -> dict[bytes, int | None]:
+        return dict(node for node in self if type(node) is tuple)
+
+    def own_text(self) -> str:
+        return "".join(node for node in self if type(node) is str)
+
+    def text(self) -> str:
+        return "".join(
+            node if type(node) is str else node.text() if type(node) is Group else ""
+            for node in self
+            if not (type(node) is Group and node.optional)
+        )
+
+
+_TOKEN = re.compile(
+    rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|([^\\{}\r\n]+)|([{}])|((?:\\'[0-9a-fA-F]{2})+)|\\(.)", re.S
+)
+_BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")
+_HEX_RUN = re.compile(rb"[0-9a-fA-F\s]{64,}")
+_CHARACTERS = {
+    b"emdash": "—", b"endash": "–", b"bullet": "•", b"lquote": "‘", b"rquote": "’",
+    b"ldblquote": "“", b"rdblquote": "”", b"emspace": " ", b"enspace": " ", b"qmspace": " ",
+    b"tab": "\t", b"line": "\n", b"zwj": "\u200d", b"zwnj": "\u200c", b"~": "\xa0", b"_": "-",
+}  # fmt: skip
+_DOCUMENT_PAGES = {b"mac": 10000, b"pc": 437, b"pca": 850}
+# Most of a file from Word is these, and none holds text.
+_UNREAD = frozenset(
+    b"themedata colorschememapping latentstyles datastore rsidtbl xmlnstbl objdata panose "
+    b"generator pgptbl datafield wgrffmtfilter fontemb mmathPr nonshppict".split()
+)
+_DECODING = frozenset(b"f u uc plain fcharset cpg ansicpg deff bin mac pc pca pict".split())
+_SYMBOL_CHARSET = 2
+
+
+def parse(data: bytes, words: Container[bytes], name: str, context: Context) -> Group:
+    """Control words other than `words` and the groups' names are dropped: most only set looks."""
+    return _Parser(data, words, name, context).parse()
+
+
+class _Parser:
+    def __init__(self, data: bytes, words: Container[bytes], name: str, context: Context) -> None:
+        self.data, self.words, self.name, self.context = data, words, name, context
+        self.group = Group()
+        self.outer: list[tuple[Group, int, int]] = []
+        self.font, self.default_font, self.page = -1, -1, 1252
+        self.font_pages: dict[int, int] = {}
+        self.fallback_length = 1  # of what follows a \u for readers that do not know it
+        self.to_skip = 0
+        self.raw = bytearray()  # not yet decoded: a double-byte character may span two tokens
+
+    def parse(self) -> Group:
+        root, position = self.group, 0
+        while position >= 0:
+            position = self._scan(position)
+        self._flush()
+        return next(root.groups(), root)
+
+    def _scan(self, position: int) -> int:
+        """Read tokens until some bytes must be jumped over; where to go on, or -1 at the end."""
+        words, raw = self.words, self.raw
+        for match in _TOKEN.finditer(self.data, position):
+            word, number, text, brace, escapes, symbol = match.groups()
+            if word:
+                if raw:
+                    self._flush()
+                group = self.group
+                if not group.name and not group:
+                    group.name = word
+                    if word in _UNREAD:
+                        return self._end_of_group(match.end())
+                    group.append((word, int(number) if number else None))
+                elif word in words:
+                    group.append((word, int(number) if number else None))
+                if word in _CHARACTERS:
+                    group.append(_CHARACTERS[word])
+                elif word in _DECODING and (jump := self._obey(word, int(number or 0), match)):
+                    return jump
+            elif brace:
+                if not self._brace(brace):
+                    break
+            elif symbol and symbol not in b"\\{}":
+                self._symbol(symbol)
+            elif text and self.group.name == b"pict" and (run := _HEX_RUN.match(self.data, match.start())):  # fmt: skip
+                self._flush()
+                self.group.append(run[0].decode("ascii"))
+                return run.end()
+            else:
+                chunk = text or symbol or bytes.fromhex(escapes.replace(b"\\'", b"").decode())
+                raw += chunk[self.to_skip :]
+                if self.to_skip:
+                    self.to_skip = max(self.to_skip - len(chunk), 0)
+        return -1
+
+    def _flush(self) -> None:
+        if self.raw:
+            page = self.font_pages.get(self.font, self.page)
+            self.group.append(self.raw.decode(codec(page), "replace"))
+            self.raw.clear()
+
+    def _brace(self, brace: bytes) -> bool:
+        self._flush()
+        self.to_skip = 0
+        if brace == b"}":
+            # Some producers close the document's group early, and Word reads on.
+            if len(self.outer) > 1:
+                self.group, self.font, self.fallback_length = self.outer.pop()
+                return True
+            return bool(self.outer) and self._has_stray_braces
+        limit = self.context.options.limits.max_element_depth
+        if len(self.outer) >= min(limit, 200):
+            raise limit_exceeded(f"{self.name} is nested too deeply", "max_element_depth", limit)
+        self.outer.append((self.group, self.font, self.fallback_length))
+        self.group.append(inner := Group())
+        self.group = inner
+        return True
+
+    @cached_property
+    def _has_stray_braces(self) -> bool:
+        return self.data.count(b"}") > self.data.count(b"{")
+
+    def _symbol(self, symbol: bytes) -> None:
+        self._flush()
+        if symbol == b"*":
+            self.group.optional |= not self.group
+        elif symbol in b"\r\n":
+            self.group.append((b"par", None))
+        elif symbol in _CHARACTERS:
+            self.group.append(_CHARACTERS[symbol])
+
+    def _obey(self, word: bytes, number: int, match: re.Match[bytes]) -> int:
+        """Apply a word that bears on decoding; where to go on, if not at the next token."""
+        if word == b"f":
+            self.font = number
+        elif word == b"plain":
+            self.font = self.default_font
+        elif word == b"u":
+            self._unicode(number & 0xFFFF if number < 0x10000 else min(number, 0x10FFFF))
+        elif word == b"uc":
+            self.fallback_length = max(number, 0)
+        elif word == b"fcharset" and number in CHARSET_PAGES:
+            self.font_pages[self.font] = CHARSET_PAGES[number]
+        elif word == b"fcharset" and number == _SYMBOL_CHARSET:
+            self.font_pages[self.font] = 819  # Latin-1, which keeps each byte's value
+        elif word == b"cpg":
+            self.font_pages[self.font] = number
+        elif word == b"deff":
+            self.font = self.default_font = number
+        elif word == b"ansicpg" or word in _DOCUMENT_PAGES:
+            self.page = _DOCUMENT_PAGES.get(word, number)
+        elif word == b"bin" and number > 0:
+            self.group.append(self.data[match.end() : match.end() + number])
+            return match.end() + number
+        return 0
+
+    def _unicode(self, code: int) -> None:
+        self.to_skip = self.fallback_length
+        group = self.group
+        if 0xDC00 <= code < 0xE000:
+            high = next((n for n in group[:-4:-1] if type(n) is tuple and n[0] == b"high"), None)
+            if high:
+                group.append(chr(0x10000 + ((high[1] or 0) << 10) + code - 0xDC00))
+        elif 0xD800 <= code < 0xDC00:
+            group.append((b"high", code - 0xD800))
+        else:
+            group.append(chr(code))
+
+    def _end_of_group(self, position: int) -> int:
+        depth = 1
+        while match := _BRACE.search(self.data, position):
+            depth += (match[0] == b"{") - (match[0] == b"}")
+            if not depth:
+                return match.start()
+            position = match.end() + int(match[1] or 0)
+        return -1

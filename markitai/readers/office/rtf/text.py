@@ -1,0 +1,325 @@
+"""An RTF file's groups as blocks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from markitai import document
+from markitai.context import Context
+from markitai.document import Aside, Block, Math, Note, NoteRef, Paragraph, Span
+from markitai.readers.office.fields import PAGE_NUMBERS, Field
+from markitai.readers.office.flow import Entry, is_blank, once_each
+from markitai.readers.office.rtf import definitions, objects
+from markitai.readers.office.rtf.syntax import Group
+from markitai.readers.office.word_tables import CellShape, Story
+from markitai.readers.ooxml.lists import Depth
+from markitai.readers.ooxml.symbols import drawn_text, is_monospaced, is_symbol_font
+from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, WHITE, blends_in, warn_invisible
+
+Settings: TypeAlias = dict[bytes, int]
+
+_STYLE_BITS = {
+    b"b": document.BOLD, b"i": document.ITALIC, b"strike": document.STRIKE,
+    b"striked": document.STRIKE, b"super": document.SUPERSCRIPT, b"sub": document.SUBSCRIPT,
+}  # fmt: skip
+_CHARACTER = frozenset([*_STYLE_BITS, *b"v deleted f fs cf cb highlight chcbpat chshdng".split()])
+_PARAGRAPH = frozenset(b"s outlinelevel ls ilvl li intbl itap cbpat shading".split())
+_ROW = frozenset(b"trowd trleft trhdr cellx clmrg clvmrg clcbpat clshdng ts".split())
+_BREAKS = frozenset(b"par sect page cell nestcell row nestrow".split())
+WORDS = frozenset(
+    [*_CHARACTER, *_PARAGRAPH, *_ROW, *_BREAKS, *definitions.WORDS, *objects.WORDS]
+    + b"plain pard nosupersub shpfblwtxt pnlvlblt".split()
+)
+_NO_TEXT = frozenset(
+    b"fonttbl colortbl stylesheet info listtable listoverridetable revtbl filetbl xe tc tcn "
+    b"nonesttables shprslt fldinst sp pn ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn".split()
+)
+# Marked as ignorable for old readers, but they hold content.
+_TRANSPARENT = frozenset(b"shppict shpgrp shp ud do".split())
+_UNKNOWN = "?"  # as a colour, it hides nothing
+
+
+@dataclass(slots=True)
+class _RowDefinition:
+    shapes: list[CellShape] = field(default_factory=list)
+    painted: list[bool] = field(default_factory=list)
+    settings: Settings = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Reading:
+    """The state of one story."""
+
+    paper: str
+    in_margin: bool = False
+    story: Story = field(default_factory=Story)
+    entry: Entry = field(default_factory=lambda: Entry([]))
+    row: _RowDefinition = field(default_factory=_RowDefinition)
+    link: str | None = None
+    character: Settings = field(default_factory=dict)
+    paragraph: Settings = field(default_factory=dict)
+    last_paragraph: Settings = field(default_factory=dict)  # in force at the latest text
+
+
+class TextReader:
+    def __init__(self, root: Group, context: Context) -> None:
+        self.root, self.context = root, context
+        self.tables = definitions.Definitions(root)
+        self.now = _Reading(WHITE)
+        self.notes: list[Block] = []
+        self.margins: dict[bytes, list[list[Block]]] = {b"header": [], b"footer": []}
+        self._comment_author = ""
+        self._bookmarks: dict[str, str] = {}  # each name to the first name in its paragraph
+        self._inner_links: list[Span] = []
+        self._has_invisible = False
+
+    def read(self) -> list[Block]:
+        body = self._story(self.root, WHITE)
+        for span in self._inner_links:
+            span.link = "#" + self._bookmarks.get((span.link or "")[1:], "")
+        if self._has_invisible:
+            warn_invisible(self.context)
+        seen: set[str] = set()
+        headers, footers = (once_each(margins, seen) for margins in self.margins.values())
+        return [*headers, *body, *footers, *self.notes]
+
+    def _story(self, group: Group, paper: str, *, in_margin: bool = False) -> list[Block]:
+        outer, self.now = self.now, _Reading(paper, in_margin or self.now.in_margin)
+        self._content(group)
+        if self.now.entry.inlines or self.now.entry.attached:
+            self.now.paragraph = self.now.last_paragraph
+            self._end_paragraph(0)
+        inner, self.now = self.now, outer
+        return inner.story.finish()
+
+    def _content(self, group: Group) -> None:
+        now = self.now
+        character, paragraph = now.character, now.paragraph
+        for node in group:
+            if type(node) is tuple:
+                word, number = node
+                if word in _CHARACTER:
+                    now.character = now.character | {word: 1 if number is None else number}
+                elif word in _PARAGRAPH:
+                    now.paragraph = now.paragraph | {word: 1 if number is None else number}
+                else:
+                    self._control(word, number or 0)
+            elif type(node) is str:
+                self._text(node)
+            elif type(node) is Group:
+                if handler := _DESTINATIONS.get(node.name):
+                    handler(self, node)
+                elif node.name in _TRANSPARENT or not (node.optional or node.name in _NO_TEXT):
+                    self._content(node)
+        now.character, now.paragraph = character, paragraph
+
+    def _control(self, word: bytes, number: int) -> None:
+        now = self.now
+        if word == b"plain":
+            now.character = {}
+        elif word == b"pard":
+            now.paragraph = {}
+        elif word == b"nosupersub":
+            now.character = now.character | {b"super": 0, b"sub": 0}
+        elif word in _BREAKS:
+            self._break(word)
+        elif word == b"trowd":
+            now.row = _RowDefinition()
+        elif word == b"cellx":
+            row = now.row
+            left = row.shapes[-1].right if row.shapes else row.settings.get(b"trleft", 0)
+            joins = (row.settings.pop(name, None) is not None for name in (b"clmrg", b"clvmrg"))
+            row.shapes.append(CellShape(left, number, *joins))
+            row.painted.append(any([row.settings.pop(n, 0) for n in (b"clcbpat", b"clshdng")]))
+        elif word in _ROW:
+            now.row.settings[word] = number
+
+    def _depth(self) -> int:
+        paragraph = self.now.paragraph
+        return paragraph.get(b"itap") or int(b"intbl" in paragraph)
+
+    def _break(self, word: bytes) -> None:
+        now = self.now
+        depth = max(self._depth(), 2) if word.startswith(b"nest") else 1
+        if word.endswith(b"cell"):
+            self._end_paragraph(depth)
+            now.story.end_cell(depth)
+        elif word.endswith(b"row"):
+            if not is_blank(now.entry.inlines):
+                self._end_paragraph(depth)
+            now.story.end_row(depth, now.row.shapes, is_header=b"trhdr" in now.row.settings)
+        elif not self._is_gone() and (word == b"par" or now.entry.inlines):
+            self._end_paragraph(self._depth())
+
+    def _end_paragraph(self, depth: int) -> None:
+        now = self.now
+        entry, now.entry, settings = now.entry, Entry([]), now.paragraph
+        entry.style, entry.heading = self.tables.styles.get(settings.get(b"s", 0), ("", 0))
+        if b"outlinelevel" in settings:
+            entry.heading = max(min(settings[b"outlinelevel"], 9) + 1, 0) % 10
+        entry.heading *= not depth
+        level = min(max(settings.get(b"ilvl", 0), 0), 8)
+        indent, use = settings.get(b"li", 0) / 20, settings.get(b"ls")
+        if use:
+            counted = self.tables.label(use, level)
+            entry.label = counted if entry.label is None else entry.label
+        entry.depth = Depth(level, indent, use or indent)
+        now.story.flow(depth).add(entry)
+
+    def _is_gone(self) -> bool:
+        return bool(self.now.character.get(b"deleted") or self.now.character.get(b"v"))
+
+    def _text(self, text: str) -> None:
+        now = self.now
+        settings = now.character
+        if settings.get(b"deleted"):
+            return
+        if settings.get(b"v") or (self._is_unreadable(settings) and not text.isspace()):
+            self._has_invisible |= not text.isspace()
+            return
+        font = self.tables.fonts.get(settings.get(b"f", -1), "")
+        style = document.CODE * is_monospaced(font)
+        for word in _STYLE_BITS.keys() & settings.keys():
+            style |= _STYLE_BITS[word] if settings[word] else 0
+        span = Span(drawn_text(text, font) if is_symbol_font(font) else text, style, now.link)
+        if now.link and now.link.startswith("#"):
+            self._inner_links.append(span)
+        now.entry.inlines.append(span)
+        now.last_paragraph = now.paragraph
+
+    def _is_unreadable(self, settings: Settings) -> bool:
+        if 0 < settings.get(b"fs", 24) <= 2 * LARGEST_UNREADABLE:
+            return True
+        ink = b"cf" in settings and self.tables.colour(settings[b"cf"])
+        return bool(ink) and blends_in(str(ink), self._background())
+
+    def _background(self) -> str:
+        now = self.now
+        settings = now.paragraph | now.character
+        if settings.get(b"shading") or settings.get(b"chshdng"):
+            return _UNKNOWN
+        for word in (b"highlight", b"chcbpat", b"cb", b"cbpat"):
+            if settings.get(word):
+                return self.tables.colour(settings[word]) or _UNKNOWN
+        depth, column = self._depth(), now.story.column()
+        is_bare = now.row.painted[column : column + 1] == [False] and b"ts" not in now.row.settings
+        return now.paper if not depth or (depth == 1 and is_bare) else _UNKNOWN
+
+    def _marker(self, group: Group) -> None:
+        """The list label as its writer showed it, for readers that cannot count."""
+        label = group.text().strip()
+        fonts = (
+            self.tables.fonts.get(one.controls().get(b"f") or -1, "")
+            for one in (group, *group.groups())
+        )
+        is_bullet = (
+            label == "o" or not re.search(r"[^\W_]", label) or any(map(is_symbol_font, fonts))
+        )
+        if label:
+            self.now.entry.label = "" if is_bullet else label
+
+    def _old_list(self, group: Group) -> None:
+        if b"pnlvlblt" in group.controls():
+            self.now.entry.label = ""
+
+    def _field(self, group: Group) -> None:
+        now, instruction = self.now, group.find(b"fldinst")
+        parsed = Field(instruction.text())
+        outer_link = now.link
+        now.link = parsed.link() or outer_link
+        result = next(group.groups(b"fldrslt"), Group())
+        if own_text := objects.form_value(instruction.find(b"formfield")):
+            self._text(own_text)
+        elif not (now.in_margin and parsed.kind in PAGE_NUMBERS):
+            self._content(result)
+            if not result.text() and (own_text := parsed.own_text()):
+                self._text(own_text)
+        now.link = outer_link
+
+    def _bookmark(self, group: Group) -> None:
+        name, entry = group.own_text().strip(), self.now.entry
+        self._bookmarks[name] = entry.anchor = entry.anchor or name
+
+    def _footnote(self, group: Group) -> None:
+        if not self._is_gone():
+            note = Note(str(len(self.notes) + 1), [])
+            self.notes.append(note)
+            note.blocks = self._story(group, WHITE)
+            self.now.entry.inlines.append(NoteRef(note.key))
+
+    def _note_author(self, group: Group) -> None:
+        self._comment_author = group.own_text().strip()
+
+    def _comment(self, group: Group) -> None:
+        if not self.now.character.get(b"deleted") and (blocks := self._story(group, _UNKNOWN)):
+            self.now.entry.attached.append(Aside("comment", blocks, self._comment_author))
+
+    def _margin(self, group: Group) -> None:
+        self.margins[group.name[:6]].append(self._story(group, self.now.paper, in_margin=True))
+
+    def _picture(self, group: Group) -> None:
+        if self._is_gone() or self.now.in_margin or not (data := objects.picture_file(group)):
+            return
+        alt = objects.shape_properties(group.find(b"picprop")).get("wzDescription", Group())
+        if picture := self.context.picture(data, alt.text()):
+            picture.link = self.now.link
+            self.now.entry.inlines.append(picture)
+
+    def _shape(self, group: Group) -> None:
+        properties = objects.shape_properties(group)
+        if properties.get("fHidden", Group()).text() == "1" or self._is_gone():
+            self._has_invisible |= bool(group.find(b"shptxt")) and not self._is_gone()
+            return
+        if group.controls().get(b"shpfblwtxt"):
+            self.now.paper = _UNKNOWN
+        if "pib" in properties:
+            self._picture(properties["pib"].find(b"pict"))
+        if "gtextUNICODE" in properties:
+            self.now.entry.attached.append(Paragraph([properties["gtextUNICODE"].text()]))
+        self._content(group)
+
+    def _text_box(self, group: Group) -> None:
+        self.now.entry.attached += self._story(group, _UNKNOWN)
+
+    def _backdrop(self, group: Group) -> None:
+        fill = objects.shape_properties(group.find(b"shpinst")).get("fillColor")
+        if fill and fill.text() != str(0xFFFFFF):
+            self.now.paper = _UNKNOWN
+
+    def _unicode_version(self, group: Group) -> None:
+        self._content(group.find(b"ud"))
+
+    def _inner_row(self, group: Group) -> None:
+        outer = self.now.row
+        self._content(group)
+        self.now.row = outer
+
+    def _equation(self, group: Group) -> None:
+        if not self._is_gone() and (source := objects.equation(group)):
+            self.now.entry.inlines.append(Math(source, bool(group.find(b"moMathPara"))))
+
+
+_DESTINATIONS: dict[bytes, Callable[[TextReader, Group], None]] = {
+    b"listtext": TextReader._marker,
+    b"pntext": TextReader._marker,
+    b"pn": TextReader._old_list,
+    b"field": TextReader._field,
+    b"bkmkstart": TextReader._bookmark,
+    b"footnote": TextReader._footnote,
+    b"atnauthor": TextReader._note_author,
+    b"annotation": TextReader._comment,
+    b"pict": TextReader._picture,
+    b"shpinst": TextReader._shape,
+    b"shptxt": TextReader._text_box,
+    b"dptxbxtext": TextReader._text_box,
+    b"background": TextReader._backdrop,
+    b"upr": TextReader._unicode_version,
+    b"nesttableprops": TextReader._inner_row,
+    b"mmath": TextReader._equation,
+    **{
+        side + pages: TextReader._margin
+        for side in (b"header", b"footer")
+        for pages in (b"", b"l", b"r", b"f")
+    },
+}
