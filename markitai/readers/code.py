@@ -23,3 +23,10 @@ def read(source: Source, context: Context) -> Document:
 
 def fenced(text: str, language: str) -> Document:
     return Document([Code(text.strip("\n"), language)] if text.strip() else [])
+
+
+def warn_of_unparsed(source: Source, reason: object, context: Context) -> None:
+    cause = " ".join(str(reason).split())
+    context.warn(
+        "malformed", f"{source.name} could not be parsed, so it was kept as it is ({cause})"
+    )

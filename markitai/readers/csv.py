@@ -64,6 +64,8 @@ def read(source: Source, context: Context) -> Document:
     if source.size > _IN_MEMORY_BYTES:
         return _read_large(source, context)
     content = text.decode(source, context)
+    if content.startswith("```"):  # pasted from a chat
+        content = content.partition("\n")[2].rstrip().removesuffix("```")
     dialect = _dialect(content[:_SAMPLE_CHARS])
     try:
         records = list(dialect.records(io.StringIO(content)))
@@ -234,7 +236,9 @@ def _trimmed(records: list[Record], width: int) -> list[Record]:
 
 def _table_start(records: list[Record]) -> int:
     """The header's index, after any title, comments or block of details above it."""
-    if not records or (all(records[0]) and len(records[0]) == max(map(len, records))):
+    if not records or (
+        all(records[0]) and len(records[0]) == max(map(len, records[1:] or records))
+    ):
         return 0
     widths = [_filled_width([record]) for record in records]
     filled = [width for width in widths if width]

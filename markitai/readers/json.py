@@ -7,7 +7,7 @@ from typing import Any
 
 from markitai.context import Context
 from markitai.document import Document
-from markitai.readers.code import fenced
+from markitai.readers.code import fenced, warn_of_unparsed
 from markitai.readers.text import decode, too_deep
 from markitai.source import Source
 
@@ -26,11 +26,14 @@ def read(source: Source, context: Context) -> Document:
     if max(depths, default=0) > context.options.limits.max_element_depth:
         raise too_deep(source.name, context.options.limits)
     minified = "\n" not in text
-    if not (minified or '"nbformat"' in text or '"openapi"' in text or '"swagger"' in text):
+    is_document = '"nbformat"' in text or '"openapi"' in text or '"swagger"' in text
+    if not (minified or is_document):
         return fenced(text, "json")
     try:
         data = parse(text, source, context)
-    except ValueError:
+    except ValueError as error:
+        if is_document:
+            warn_of_unparsed(source, error, context)
         return fenced(text, "json")  # comments and trailing commas are common, and readable
     if isinstance(data, dict) and "nbformat" in data and {"cells", "worksheets"} & data.keys():
         from markitai.readers.notebook import from_data

@@ -38,7 +38,7 @@ from markitai.document import (
     plain_text,
     walk_inlines,
 )
-from markitai.readers.code import fenced
+from markitai.readers.code import fenced, warn_of_unparsed
 from markitai.readers.text import decode, too_deep
 from markitai.source import Source
 
@@ -115,7 +115,7 @@ _VERBATIM = re.compile(
 )
 _ADDRESS = re.compile(r"\\(?:url|href)\{[^{}\s]*\}")
 _WORDS = {"\\": "\n", "newline": "\n", "and": ", ", "LaTeX": "LaTeX", "TeX": "TeX"}
-_EXPANSIONS = 100_000  # of the document's own macros, which may call each other without end
+_SPARE_EXPANSIONS = 5000  # the document's own macros may call each other without end
 
 
 @cache
@@ -147,7 +147,7 @@ def read(source: Source, context: Context) -> Document:
         raise too_deep(source.name, context.options.limits) from None
     # What pylatexenc raises for a macro that lacks its arguments.
     except (latexwalker.LatexWalkerError, TypeError, IndexError, AttributeError, ValueError):
-        context.warn("malformed", f"{source.name} could not be parsed, so it was kept as it is")
+        warn_of_unparsed(source, "a macro lacks its arguments", context)
         return fenced(text, "latex")
 
 
@@ -240,7 +240,7 @@ class _Reader:
                 self._macros[_source(arguments[1]).lstrip("\\")] = last
         elif name in self._macros:
             self._expansions += 1
-            if self._expansions > _EXPANSIONS:
+            if self._expansions > _SPARE_EXPANSIONS + len(self._text):
                 raise RecursionError
             yield from self._pieces(self._macros[name], style)
         elif name in _SECTIONS:

@@ -8,13 +8,14 @@ from importlib.metadata import entry_points
 from typing import Any
 from urllib.parse import urljoin
 from xml.etree.ElementTree import fromstring
+from xml.parsers.expat import ExpatError
 
 from markitai import readers
 from markitai.context import Context
 from markitai.document import Document, Heading, Span, plain_text
 from markitai.errors import MarkitaiError
 from markitai.readers import xml
-from markitai.readers.code import fenced
+from markitai.readers.code import fenced, warn_of_unparsed
 from markitai.readers.markdown import parse_blocks
 from markitai.readers.text import decode
 from markitai.source import Source
@@ -46,7 +47,8 @@ def _read_feed(source: Source, context: Context) -> Document:
     body = text.partition("?>")[2] if text.startswith("<?xml") else text
     try:
         result = RssConverter().convert(io.BytesIO(body.encode()), StreamInfo(url=source.url))
-    except ValueError:  # not a feed after all, or one that declares entities
+    except (ValueError, ExpatError) as error:  # not a feed after all, or one that declares entities
+        warn_of_unparsed(source, error, context)
         return fenced(text, "xml")
     document = _document(result, context)
     _link_entries(document, body, source.url or "")

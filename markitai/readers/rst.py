@@ -48,7 +48,6 @@ _SETTINGS = {
     "syntax_highlight": "none",
     "doctitle_xform": False,
     "docinfo_xform": False,
-    "line_length_limit": 100_000,  # also bounds what a substitution expands to
 }
 _STYLES = {
     "strong": BOLD, "emphasis": ITALIC, "title_reference": ITALIC, "literal": CODE,
@@ -70,6 +69,8 @@ _PROSE_ROLES = {"ref", "doc", "term", "guilabel", "menuselection", "abbr", "dfn"
 _DIRECTIVE = re.compile(r"\.\. +(?:\|[^|\n]+\| +)?([\w:.+-]+?) ?::(?:\s|$)")
 _ROLE = re.compile(r"(?<![\w:]):([\w:.+-]{1,60}):`")
 _OPTION = re.compile(r":([\w-]+):(?: +(.*)|$)")
+_SUBSTITUTION = re.compile(r"\.\. +\|([^|\n]+)\| +replace::(.*(?:\n +[^.\s].*)*)")
+_MOST_SUBSTITUTIONS = 500  # inside one
 _STANDARD = languages.get_language("en")
 
 
@@ -124,12 +125,29 @@ def read(source: Source, context: Context) -> Document:
             directives.register_directive(name, _ForeignDirective)
     for name in {name.lower() for name in _ROLE.findall(text)} - _STANDARD.roles.keys():
         roles.register_local_role(name, _foreign_role)
+    # docutils reads nothing of a document that has one line above this limit.
+    longest = max(map(len, text.expandtabs().split("\n")))
+    settings = _SETTINGS | {"line_length_limit": max(longest, 10_000)}
+    if _substitutions_multiply(text):
+        raise too_deep(source.name, context.options.limits)
     try:
-        blocks = _blocks(publish_doctree(text, settings_overrides=_SETTINGS).children, 0)
+        blocks = _blocks(publish_doctree(text, settings_overrides=settings).children, 0)
     except RecursionError:
         raise too_deep(source.name, context.options.limits) from None
     headings = (block for block in blocks if isinstance(block, Heading))
     return Document(blocks, next((plain_text(heading.inlines) for heading in headings), ""))
+
+
+def _substitutions_multiply(text: str) -> bool:
+    """Definitions that each use the one before many times keep docutils busy for minutes."""
+    uses = {
+        name.lower(): re.findall(r"\|([^|\s][^|]*)\|", body.lower())
+        for name, body in _SUBSTITUTION.findall(text)
+    }
+    sizes = dict.fromkeys(uses, 1)
+    for _ in range(12):
+        sizes = {name: 1 + sum(sizes.get(used, 0) for used in uses[name]) for name in uses}
+    return max(sizes.values(), default=0) > _MOST_SUBSTITUTIONS
 
 
 def _blocks(children: Iterable[nodes.Node], level: int) -> list[Block]:

@@ -11,6 +11,8 @@ from markitai.limits import Limits
 from markitai.source import Source
 
 _SAMPLE_BYTES = 1 << 14
+# Whole lines of ASCII, and the middle of a long run of it.
+_MERE_ASCII = rb"(?<=\n)[\t\r -~]*\n|(?<=[ -~]{80})[ -~]+(?=[ -~]{80})"
 _SURE = 0.1  # chardet's confidence; a few accented letters stay below it
 _ENCODING_HINT = "If letters look wrong, name the encoding, such as `encoding: cp1250`."
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
@@ -73,7 +75,7 @@ def encoding_of(stream: BinaryIO, source: Source, context: Context) -> str:
 
     guess = chardet.detect(
         _sample(stream),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,  # or cp1252 is taken for rarer ones
         max_bytes=_SAMPLE_BYTES - 4,  # tells it that the sample may end inside a character
         prefer_superset=True,
         compat_names=False,
@@ -86,11 +88,14 @@ def encoding_of(stream: BinaryIO, source: Source, context: Context) -> str:
 
 
 def _sample(stream: BinaryIO) -> bytes:
-    """The first stretch that tells encodings apart, which may lie deep in a long file."""
+    """The parts that tell encodings apart, wherever they lie. Much ASCII would drown them."""
     first = block = stream.read(_SAMPLE_BYTES)
-    while block and block.isascii():
+    sample = b""
+    while block and len(sample) < _SAMPLE_BYTES:
+        if not (block.isascii() and sample[-1:].isascii()) or block.startswith(b"<?xml"):
+            sample += re.sub(_MERE_ASCII, b"", block)
         block = stream.read(_SAMPLE_BYTES)
-    return block or first
+    return sample or first
 
 
 def _is_text_encoding(name: str) -> bool:

@@ -5,7 +5,7 @@ from xml.parsers import expat
 from markitai.context import Context
 from markitai.document import Document
 from markitai.errors import MarkitaiError
-from markitai.readers.code import fenced
+from markitai.readers.code import fenced, warn_of_unparsed
 from markitai.readers.text import decode, too_deep
 from markitai.source import Source
 
@@ -15,8 +15,8 @@ _AMPLIFICATION = 43  # XML_ERROR_AMPLIFICATION_LIMIT_BREACH, expat's own guard
 def read(source: Source, context: Context) -> Document:
     text = decode(source, context).strip()
     if fault := find_fault(text, source, context):
-        context.warn("malformed", f"{source.name} is not well-formed XML ({fault})")
-    elif "urn:schemas-microsoft-com:office:spreadsheet" in text[:2000]:
+        warn_of_unparsed(source, fault, context)
+    elif "<!DOCTYPE" not in text and "urn:schemas-microsoft-com:office:spreadsheet" in text[:2000]:
         from markitai.readers.spreadsheetml import read_workbook
 
         if document := read_workbook(text, context):
@@ -39,7 +39,7 @@ def find_fault(text: str, source: Source, context: Context) -> str:
         nonlocal depth
         depth -= 1
 
-    parser = expat.ParserCreate()
+    parser = expat.ParserCreate(namespace_separator=" ")
     parser.StartElementHandler, parser.EndElementHandler = enter, leave
     try:
         parser.Parse(text, True)

@@ -9,7 +9,7 @@ from markitai.context import Context
 from markitai.document import Document
 from markitai.errors import MarkitaiError
 from markitai.limits import Limits
-from markitai.readers.code import fenced
+from markitai.readers.code import fenced, warn_of_unparsed
 from markitai.readers.text import decode, too_deep
 from markitai.source import Source
 
@@ -29,7 +29,9 @@ def read(source: Source, context: Context) -> Document:
     if is_api or re.search(r"\*\w|[\[{]\s*[\[{]|- - |: \{.*: \{", text):  # aliases or nesting
         try:
             data = load(text, source.name, context.options.limits)
-        except InvalidYaml:
+        except InvalidYaml as error:
+            if is_api:
+                warn_of_unparsed(source, error, context)
             data = None  # templates are common, and worth reading as they are
         if is_api:
             from markitai.readers.openapi import describe
@@ -75,6 +77,8 @@ def load(text: str, name: str, limits: Limits) -> Any:
                 if size > most:
                     raise _alias_bomb(name)
     except (yaml.YAMLError, ValueError) as error:
+        if "maximum nesting depth" in str(error):  # libyaml's scanner runs ahead of the events
+            raise too_deep(name, limits) from None
         raise InvalidYaml(str(error)) from error
     return top[0] if top else None
 
