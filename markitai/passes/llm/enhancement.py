@@ -20,9 +20,9 @@ from markitai.document import (
 )
 from markitai.errors import MarkitaiError
 from markitai.options import Options
-from markitai.passes.llm.dialogue import Connections, Dialogue
+from markitai.passes.llm.dialogue import Connections, Dialogue, Unanswered
 from markitai.passes.llm.models import resolve_models
-from markitai.passes.llm.pages import PageReading, Views, has_page_images
+from markitai.passes.llm.pages import PageReading, Views, frames_as_page_images, has_page_images
 from markitai.passes.llm.pictures import PictureReading
 from markitai.passes.llm.report import Report
 from markitai.passes.llm.text import TextRepair
@@ -57,7 +57,8 @@ class Enhancer:
         copy.blocks = await asyncio.to_thread(_copied, document.blocks)
         report = Report()
         try:
-            await _run_steps(copy, dialogue, report, source_name, assets_dir)
+            with frames_as_page_images(copy):
+                await _run_steps(copy, dialogue, report, source_name, assets_dir)
             error = _verdict(report, options)
         except MarkitaiError as failure:
             error = failure
@@ -101,6 +102,9 @@ async def _run_steps(
             dialogue.budget.held_back = 1  # for the description
             await asyncio.to_thread(pages.apply, await dialogue.ask(pages.questions), report)
             dialogue.budget.held_back = 0
+        elif is_picture and not options.ocr.enabled:
+            report.failures.append(Unanswered("no configured model reads pictures"))
+            return
         else:
             report.warn("llm_no_vision", "No configured model reads pictures, so it got only text")
     text = await asyncio.to_thread(

@@ -6,6 +6,7 @@ import os
 import random
 import re
 import time
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ def load_litellm() -> Any:
     os.environ.update(
         LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION"
     )
+    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")  # about its types
     import litellm
 
     litellm.suppress_debug_info = True
@@ -97,9 +99,7 @@ class Gateway:
         fallback = random.choices(pool, [each.params.get("weight", 1) for each in pool])[0]
         if len(pool) > 1:
             with suppress(Exception):  # the strategy finds every model at its rate limit
-                routed = await self._router.async_get_available_deployment(
-                    model=fallback.group, request_kwargs={}
-                )
+                routed = await self._router.select(fallback.group)
                 return {each.id: each for each in pool}.get(routed["model_info"]["id"], fallback)
         return fallback
 
@@ -124,7 +124,7 @@ class Gateway:
         return _reply(deployment, response)
 
     async def aclose(self) -> None:
-        self._router.discard()
+        self._router.retire()
         await load_litellm().close_litellm_async_clients()
 
     def _failure(self, deployment: Deployment, error: Exception) -> Reply:
@@ -176,10 +176,9 @@ def _reply(deployment: Deployment, response: Any) -> Reply:
         reply.problem = f"{deployment.model} sent an empty answer"
         return reply
     choice = response.choices[0]
-    extras = getattr(choice.message, "provider_specific_fields", None) or {}
     reply.text = choice.message.content or ""
     if choice.finish_reason == "length":
         reply.problem, reply.advice = f"the answer of {deployment.model} was cut short", "move on"
-    elif choice.finish_reason == "content_filter" or extras.get("refusal"):
+    elif choice.finish_reason == "content_filter" or getattr(choice.message, "refusal", None):
         reply.problem, reply.advice = f"{deployment.model} refused to answer", "move on"
     return reply

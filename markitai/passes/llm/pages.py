@@ -1,6 +1,7 @@
 """Page images: scans are transcribed, and other pages are shown beside their text."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -66,6 +67,19 @@ class _Section:
     runs_on: bool = False  # it starts inside a paragraph
     shots: list[Shot] = field(default_factory=list)  # to transcribe
     swapped: bool = False  # for a transcription
+
+
+@contextmanager
+def frames_as_page_images(document: Document) -> Iterator[None]:
+    """The pictures of a many-paged TIFF are its pages' images while the model reads them."""
+    is_paged = document.format == "image" and (document.page_count or 1) > 1
+    starts = [s for s in page_starts(document.blocks if is_paged else []) if not s.screenshot]
+    frames = (each for each in walk_inlines(document.blocks) if isinstance(each, Picture))
+    for start, frame in zip(starts, frames, strict=False):
+        start.screenshot = frame.path
+    yield
+    for start in starts:
+        start.screenshot = None
 
 
 def has_page_images(document: Document) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from markitai.document import Block, Document, Heading, Paragraph, Picture, walk_inlines
+from markitai.document import Block, Document, Heading, PageStart, Paragraph, Picture, walk_inlines
 from markitai.options import Options
 from markitai.passes.llm.dialogue import Outcome, Unanswered
 from markitai.passes.llm.lexicon import Lexicon
@@ -41,7 +41,8 @@ class PictureReading:
                 elif inline.path.is_file():
                     self._pictures.setdefault(inline.path, []).append(inline)
         instructions, shape = _INSTRUCTIONS, _SHAPE
-        self.is_the_input = document.format == "image" and len(self._pictures) == 1
+        self.is_the_input = document.format == "image" and (document.page_count or 1) == 1
+        self.is_the_input &= len(self._pictures) == 1
         if self.is_the_input:
             instructions += '\n"tags": three to six lower-case topics'
             shape = shape | {"tags": [str]}
@@ -76,14 +77,15 @@ class PictureReading:
     def _rewrite_input(self, picture: Picture, answer: Answer, report: Report) -> None:
         document = self._document
         at = next(n for n, b in enumerate(document.blocks) if picture in walk_inlines([b])) + 1
-        read = document.blocks[at:]
+        read = [block for block in document.blocks[at:] if not isinstance(block, PageStart)]
+        starts = [block for block in document.blocks[at:] if isinstance(block, PageStart)]
         text = checked_transcription(read, answer["text"], report) or read
         description = answer["description"].strip()
         body: list[Block] = []
         if description and (self._options.image.desc_enabled or not text):
             body += [Heading(2, ["Image Description"]), Paragraph([description])]
             body += [Heading(2, ["Extracted Text"])] if text else []
-        document.blocks[at:] = body + text
+        document.blocks = [*starts, *document.blocks[:at], *body, *text]
         document.notices = [n for n in document.notices if n.code not in MISSING_TEXT_CODES]
         # Only the pixels could vouch for what the model says that it sees.
         seen = Lexicon([text_of(text), answer["alt"], description])

@@ -41,7 +41,7 @@ _DOT_LEADER = re.compile(r"(?: ?[._·]){4,}")
 _LOOKALIKES = re.compile("rn|cl|vv|li|ii|[01|!I5icft]")
 _SHAPES = {"rn": "m", "cl": "d", "vv": "w", "li": "h", "ii": "u", "0": "o", "5": "s", "c": "e"}
 _SHAPES |= dict.fromkeys("1|!Ii", "l") | dict.fromkeys("ft", "t")
-_LETTER_IN_NUMBER = re.compile(r"(?<=\d)[Oo]+(?![a-z])|(?<=\d)[lI](?=[\dOo])|^[lI](?=\d{3}$)")
+_LETTER_IN_NUMBER = re.compile(r"(?<=[\d.,])(O+(?![a-z])|o+(?=\d)|[lI](?=[\dO]))|^[lI](?=\d{3}$)")
 _MOST_PIECES = 60
 
 
@@ -58,6 +58,7 @@ def normalize(text: str) -> str:
         return match[2].replace("ı", "i") + _ACCENTS[match[1]]
 
     text = LOOSE_ACCENT.sub(compose, MOJIBAKE.sub(decode, text)).replace("``", '"')
+    text = text.replace("â€", '"')  # cp1252 has no character for the last byte of ”
     return unicodedata.normalize("NFC", text).translate(_EQUIVALENTS).replace("''", '"')
 
 
@@ -84,7 +85,7 @@ def is_repair(before: str, after: str, lexicon: Lexicon) -> bool:
 
 def _tokens(text: str) -> list[str]:
     text = _DOT_LEADER.sub(" ", normalize(text))
-    return _TOKEN.findall(re.sub(r"(?<=\w)---?|---?(?= )", "-", text))
+    return _TOKEN.findall(re.sub(r"(?<=\d)---?|(?<=\w)---?(?!\d)|---?(?= )", "-", text))
 
 
 def _respaced(old: list[str], new: list[str], lexicon: Lexicon) -> tuple[int, int] | None:
@@ -118,7 +119,7 @@ def _keeps_sense(old: list[str], new: list[str], lexicon: Lexicon) -> bool:
         return head.lower() != "re" or tail not in _NEW_SENSE_AFTER_RE or lexicon.count(new[0]) > 0
     pieces, whole = (old, new) if len(old) > len(new) else (new, old)
     if whole[0].lower() in NEGATIONS:
-        return True
+        return whole[0].lower() != "nowhere" or pieces[0].lower() != "now"
     if len(whole) == 1 and whole is old and whole[0].isalpha() and rank(whole[0]) < 30_000:
         return False  # a common word was not two words run together
     if len(whole) == 1 and len(pieces) == 2 and pieces[0].lower() in _NEGATING_PREFIXES:
@@ -154,7 +155,7 @@ def _respelt(
 def is_misreading(wrong: str, right: str, lexicon: Lexicon, *, opens_sentence: bool) -> bool:
     if opens_sentence and wrong.islower() and right == wrong.capitalize() and len(wrong) > 2:
         return wrong.isalpha()
-    if DIGITS.fullmatch(right):
+    if DIGITS.match(right.lstrip("-.")):
         return _LETTER_IN_NUMBER.sub(_as_digits, wrong) == right
     if not right.replace("'", "").isalpha() or wrong.lower() == right.lower():
         return False
@@ -166,7 +167,7 @@ def is_misreading(wrong: str, right: str, lexicon: Lexicon, *, opens_sentence: b
         return _has_stray_digit(wrong, known) and _shape(wrong) == _shape(right)
     # A real word is never traded for another, however alike: "fail" and "fall".
     # The list has a few slips as frequent as "teh", each far rarer than its word.
-    is_real = rank(wrong) < UNLISTED and not rank(right) < 1000 < 40_000 < rank(wrong)
+    is_real = rank(wrong) < UNLISTED and rank(wrong) < max(40_000, 15 * rank(right))
     if not known or is_real or lexicon.count(wrong) > max(lexicon.count(right), 2):
         return False
     is_name = right[0].isupper() and not (opens_sentence and rank(right.lower()) < 8000)
