@@ -12,7 +12,7 @@ from markitai.source import Source
 
 _SAMPLE_BYTES = 1 << 14
 # Whole lines of ASCII, and the middle of a long run of it.
-_MERE_ASCII = rb"(?<=\n)[\t\r -~]*\n|(?<=[ -~]{80})[ -~]+(?=[ -~]{80})"
+_MERE_ASCII = rb"(?m)^(?!<\?xml)[\t\r -~]*\n|(?<=[ -~]{80})[ -~]+(?=[ -~]{80})"
 _SURE = 0.1  # chardet's confidence; a few accented letters stay below it
 _ENCODING_HINT = "If letters look wrong, name the encoding, such as `encoding: cp1250`."
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
@@ -89,12 +89,12 @@ def encoding_of(stream: BinaryIO, source: Source, context: Context) -> str:
 
 def _sample(stream: BinaryIO) -> bytes:
     """The parts that tell encodings apart, wherever they lie. Much ASCII would drown them."""
-    first = block = stream.read(_SAMPLE_BYTES)
+    first = block = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
     sample = b""
     while block and len(sample) < _SAMPLE_BYTES:
         if not (block.isascii() and sample[-1:].isascii()) or block.startswith(b"<?xml"):
             sample += re.sub(_MERE_ASCII, b"", block)
-        block = stream.read(_SAMPLE_BYTES)
+        block = stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
     return sample or first
 
 
