@@ -39,6 +39,7 @@ from markitai.document import (
     walk_inlines,
 )
 from markitai.readers.code import fenced, warn_of_unparsed
+from markitai.readers.latex_macros import Expander
 from markitai.readers.text import decode, too_deep
 from markitai.source import Source
 
@@ -80,7 +81,7 @@ _REFERENCES = (
     "Cref",
     "pageref",
 )
-_DEFINITIONS = ("newcommand", "renewcommand", "providecommand")
+_FRONT = ("title", "subtitle", "author", "affil", "institute", "date")
 # Macros that print nothing, with their arguments in pylatexenc's notation.
 _SILENT = {
     "documentclass": "[{", "usepackage": "[{", "label": "{", "vspace": "*{", "hspace": "*{",
@@ -88,16 +89,16 @@ _SILENT = {
     "thispagestyle": "{", "bibliographystyle": "{", "cline": "{", "cmidrule": "[{", "color": "[{",
     "rowcolor": "[{", "cellcolor": "[{", "addcontentsline": "{{{", "maketitle": "", "today": "",
     "phantom": "{", "rule": "[{{", "hline": "", "newenvironment": "*{[[{{", "newtheorem": "*{[{[",
-    "definecolor": "{{{", "hypersetup": "{", "lstset": "{", "DeclareMathOperator": "*{{",
+    "definecolor": "{{{", "hypersetup": "{", "lstset": "{", "xspace": "",
 }  # fmt: skip
 # Of these, the last argument is the text.
 _ARGUMENTS = {
     "href": "{{", "url": "{", "footnote": "[{", "thanks": "{", "caption": "*[{", "item": "[",
     "bibitem": "[{", "includegraphics": "*[{", "multicolumn": "{{{", "multirow": "[{{{",
-    "textcolor": "[{{", "resizebox": "*{{{", "scalebox": "{{", "parbox": "[{{", "title": "[{",
-    "author": "[{", "date": "{", "frametitle": "{", "input": "{", "include": "{",
+    "textcolor": "[{{", "resizebox": "*{{{", "scalebox": "{{", "parbox": "[{{",
+    "ensuremath": "{", "frametitle": "{", "input": "{", "include": "{",
     "bibliography": "{", **dict.fromkeys(_SECTIONS, "*[{"), **dict.fromkeys(_STYLES, "{"),
-    **dict.fromkeys(_REFERENCES, "*[[{"), **dict.fromkeys(_DEFINITIONS, "*{[[{"),
+    **dict.fromkeys(_REFERENCES, "*[[{"), **dict.fromkeys(_FRONT, "[{"),
 }  # fmt: skip
 _TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "longtable": "[{"}
 _LISTS = {"itemize": "[", "enumerate": "[", "description": "[", "thebibliography": "{"}
@@ -115,7 +116,6 @@ _VERBATIM = re.compile(
 )
 _ADDRESS = re.compile(r"\\(?:url|href)\{[^{}\s]*\}")
 _WORDS = {"\\": "\n", "newline": "\n", "and": ", ", "LaTeX": "LaTeX", "TeX": "TeX"}
-_SPARE_EXPANSIONS = 5000  # the document's own macros may call each other without end
 
 
 @cache
@@ -156,23 +156,21 @@ class _Reader:
         self._context = context
         self._listings: list[Code | None] = []
         text = _VERBATIM.sub(self._set_aside, text)
-        self._text = _ADDRESS.sub(lambda url: re.sub(r"(?<!\\)%", r"\\%", url[0]), text)
+        text = _ADDRESS.sub(lambda url: re.sub(r"(?<!\\)%", r"\\%", url[0]), text)
+        self._text = text = Expander(len(text), _ARGUMENTS | _SILENT).expand(text)
         self._levels = [name for name in _SECTIONS if re.search(rf"\\{name}\*?[\[{{]", text)]
         self._symbols = latex2text.LatexNodes2Text()
-        self._macros: dict[str, list[Node]] = {}
-        self._expansions = 0
         self._front: dict[str, list[Inline]] = {}
         self._notes: list[Note] = []
 
     def document(self) -> Document:
-        nodes = _parse(self._text)
-        body = next((node for node in nodes if _environment(node) == "document"), None)
-        if body:
-            self._blocks(nodes[: nodes.index(body)])  # for the title and the definitions
-        blocks = self._blocks(body.nodelist if body else nodes)
+        # Parsed apart, so that no trick in the preamble can swallow the body.
+        *preamble, body = re.split(r"(?m)^([^%\n]*)\\begin\{document\}", self._text, maxsplit=1)
+        self._blocks(_parse("".join(preamble)))  # for the title
+        blocks = self._blocks(_parse(re.split(r"(?m)^[ \t]*\\end\{document\}", body)[0]))
         front: list[Block] = [
             Heading(1, inlines) if name == "title" else Paragraph(inlines)
-            for name in ("title", "author", "date")
+            for name in _FRONT
             if (inlines := self._front.get(name))
         ]
         title = " ".join(plain_text(self._front.get("title", [])).split())
@@ -206,16 +204,20 @@ class _Reader:
 
     def _pieces(self, nodes: list[Node], style: int) -> Iterator[Piece]:
         self._context.tick()
+        group_end = -1
         for node in filter(None, nodes):
             if isinstance(node, latexwalker.LatexCharsNode):
                 for index, words in enumerate(re.split(r"\n[ \t]*\n", node.chars)):
                     yield from [None] * bool(index)
                     yield Span(re.sub(r"\s+", " ", words), style)
             elif isinstance(node, latexwalker.LatexGroupNode):
+                if node.len > len("{A}"):  # longer neighbours are an unknown macro's arguments
+                    yield from [Span(" ", style)] * (node.pos == group_end)
+                    group_end = node.pos + node.len
                 yield from self._pieces(node.nodelist, style)
             elif isinstance(node, latexwalker.LatexMathNode):
                 latex = node.latex_verbatim().removeprefix(node.delimiters[0])
-                math = Math(
+                math = _math(
                     latex.removesuffix(node.delimiters[1]).strip(), node.displaytype == "display"
                 )
                 yield Paragraph([math]) if math.display else math
@@ -235,18 +237,10 @@ class _Reader:
         name = node.macroname
         arguments = node.nodeargd.argnlist if node.nodeargd else []
         last = arguments[-1:]
-        if name in _DEFINITIONS:
-            if not arguments[2]:  # one with parameters prints its arguments, like any unknown macro
-                self._macros[_source(arguments[1]).lstrip("\\")] = last
-        elif name in self._macros:
-            self._expansions += 1
-            if self._expansions > _SPARE_EXPANSIONS + len(self._text):
-                raise RecursionError
-            yield from self._pieces(self._macros[name], style)
-        elif name in _SECTIONS:
+        if name in _SECTIONS:
             level = self._levels.index(name) if name in self._levels else len(self._levels)
             yield Heading(min(level + 1 + ("title" in self._front), 6), self._inlines(last))
-        elif name in ("title", "author", "date"):
+        elif name in _FRONT:
             earlier = self._front.setdefault(name, [])
             earlier += [", ", *self._inlines(last)] if earlier else self._inlines(last)
         elif name in ("footnote", "thanks"):
@@ -266,6 +260,8 @@ class _Reader:
             self._context.warn("include_skipped", message, _source(last[0]))
         elif name == "includegraphics":
             yield Picture(url=_source(last[0]))
+        elif name == "ensuremath":
+            yield Math(_source(last[0]))
         elif name == "verb":
             yield Span(node.nodeargd.verbatim_text, style | CODE)
         elif name == "frametitle":
@@ -285,10 +281,10 @@ class _Reader:
         if name.startswith("listing "):
             return [code] if (code := self._listings[int(name.split()[1])]) else []
         if _MATHS.fullmatch(name):
-            latex = re.sub(r"\\label\{[^{}]*\}", "", node.latex_verbatim())
+            latex = node.latex_verbatim()
             if name.startswith(("equation", "displaymath")):
                 latex = latex.partition("}")[2].rpartition("\\end")[0]
-            return [Paragraph([Math(re.sub(r"\n\s*\n", "\n", latex.strip()), display=True)])]
+            return [Paragraph([_math(latex, True)])]
         if name in _TABLES:
             rows = [
                 row
@@ -339,12 +335,14 @@ class _Reader:
         return cells if any(cells) else []
 
 
+def _math(latex: str, display: bool) -> Math:
+    """Without comments, blank lines and the commands that maths renderers lack."""
+    latex = re.sub(r"(?<!\\)%.*|\\label\{[^{}]*\}|\\(?:ensuremath|xspace)\b", "", latex)
+    return Math(re.sub(r"\n\s*\n", "\n", latex.strip()), display)
+
+
 def _macro(node: Node) -> str:
     return getattr(node, "macroname", "")
-
-
-def _environment(node: Node) -> str:
-    return getattr(node, "environmentname", "")
 
 
 def _source(argument: Node) -> str:

@@ -186,3 +186,20 @@ def test_a_very_long_line_of_rst_is_read(body):
 
 def test_an_accent_deep_in_one_long_line_decides_the_encoding(body):
     assert body("a.txt", "word " * 20_000 + "é").endswith("word é")
+
+
+def test_latex_macros_are_expanded_in_text_and_maths(body):
+    text = r"""\newcommand{\be}{\begin{equation}} \def\ee{\end{equation}}
+\newcommand{\norm}[2][2]{\lVert#2\rVert_#1} \newcommand\todo[1]{} \DeclareMathOperator{\tr}{tr}
+\newcommand{\loop}{again\loop} \newenvironment{aside}{\begin{quote}}{\end{quote}}
+\begin{document}
+Say \todo{unseen}it \loop. % \be
+\be \tr \norm[1]{\norm{x}} \label{a} \ee
+\end{document} after"""
+    assert body("a.tex", text) == (
+        "Say it again.\n\n$$\n\\operatorname{tr} \\lVert \\lVert x\\rVert_2\\rVert_1\n$$"
+    )
+
+
+def test_an_unknown_latex_macro_keeps_its_arguments_apart(body):
+    assert body("a.tex", r"\job{2020}{Editor} of {T}{V}") == "2020 Editor of TV"
