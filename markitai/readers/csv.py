@@ -93,28 +93,56 @@ def _read_large(source: Source, context: Context) -> Document:
 def _survey(source: Source, encoding: str, dialect: _Dialect, context: Context) -> Document:
     """A table's width is written before its rows, and the widest row may be the last."""
     with _open(source, encoding) as lines:
-        records = dialect.records(chain.from_iterable(_watched(lines, source, context)))
-        head = list(islice(records, _SAMPLE_ROWS))
-        start = _table_start(head)
-        width, count = _filled_width(head[start:]), len(head)
-        while batch := list(islice(records, _BATCH_ROWS)):
-            count += len(batch)
-            if max(map(len, batch)) > width:
-                width = _filled_width(batch, width)
+        head = list(islice(dialect.records(lines), _SAMPLE_ROWS))
+    start = _table_start(head)
+    width = _filled_width(head[start:])
+    with _open(source, encoding) as lines:
+        count = _count_if_regular(_stretches(lines, source, context), dialect.separator, width)
+    if count is None:
+        with _open(source, encoding) as lines:
+            stretches = map(io.StringIO, _stretches(lines, source, context))
+            records = islice(dialect.records(chain.from_iterable(stretches)), start, None)
+            count = 0
+            while batch := list(islice(records, _BATCH_ROWS)):
+                count += len(batch)
+                if max(map(len, batch)) > width:
+                    width = _filled_width(batch, width)
     _refuse_padding_bomb(count * width, source, context)
     table = Table(_StreamedRows(source, encoding, dialect, start, width), width=width)
     blocks = _preamble(head[:start], dialect.separator)
     return Document([*blocks, table] if width else blocks)
 
 
-def _watched(lines: io.TextIOWrapper, source: Source, context: Context) -> Iterator[list[str]]:
+def _count_if_regular(stretches: Iterable[str], separator: str, width: int) -> int | None:
+    """The rows, if every quote encloses a whole cell and no row is wider. Faster than parsing."""
+    if separator not in _SEPARATORS:
+        return None
+    inside_cell = f'[^{re.escape(separator)}"\n]'
+    stray_quote = re.compile(f'"(?:(?<={inside_cell}")|{inside_cell})')
+    too_wide = separator.encode() * width
+    other_bytes = bytes(set(range(256)) - {*separator.encode(), *b"\n"})
+    count = 0
+    unfinished = ""  # the start of a row whose quoted cell runs on into the next stretch
+    for stretch in stretches:
+        parts = (unfinished + stretch).split('"')
+        outside = '"'.join(parts[::2])  # each quoted cell shrinks to a mark
+        unfinished = "" if len(parts) % 2 else outside.rpartition("\n")[2].replace('"', "") + '"'
+        outline = outside.encode().translate(None, other_bytes)
+        huge_cell = len(stretch) > _CELL_CHARS // 4 or (unfinished and '"' not in stretch)
+        if huge_cell or too_wide in outline or stray_quote.search(outside + unfinished[-1:]):
+            return None
+        count += outline.count(b"\n")
+    return None if unfinished else count
+
+
+def _stretches(lines: io.TextIOWrapper, source: Source, context: Context) -> Iterator[str]:
     intact = True
-    while batch := lines.readlines(_SAMPLE_CHARS):
+    while stretch := lines.read(_SAMPLE_CHARS) + lines.readline():
         context.tick()
-        if intact and "\ufffd" in "".join(batch):
+        if intact and "\ufffd" in stretch:
             intact = False
             text.warn_of_lost_characters(source, context)
-        yield batch
+        yield stretch
 
 
 @contextmanager

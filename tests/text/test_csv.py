@@ -145,3 +145,18 @@ def test_what_a_csv_writer_saves_is_read_back(separator, rows, quoting):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator, quoting=quoting).writerows(rows)
     assert read(saved.getvalue()) == [Table(rows, width=3)]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["x", ",", ",", '"', '"q"', "\n", "\n", '"a,\n,,b"', " "]), max_size=14
+    )
+)
+def test_streaming_gives_the_same_table(pieces):
+    text = "a,b\n" + "1,2\n" * 70 + "".join(pieces)
+    (whole,) = read(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("markitai.readers.csv._IN_MEMORY_BYTES", 0)
+        patch.setattr("markitai.readers.csv._SAMPLE_CHARS", 3)
+        (streamed,) = read(text)
+    assert (list(streamed.rows), streamed.width) == (whole.rows, whole.width)
