@@ -113,6 +113,7 @@ async def test_a_scan_is_transcribed(enhance, provider, picture):
         ("95000", "59000"),
         ("95000", "-95000"),
         ("not ", ""),
+        ("95000 is not due", "is not due 95000"),
         ("is not due", "is not yet due"),
         ("Acme", "Acne"),
         ("total", "deposit"),

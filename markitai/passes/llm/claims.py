@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import pairwise
 
 from markitai.passes.llm.lexicon import DIGITS, UNLISTED, WORD, Lexicon, common_words, rank
 from markitai.passes.llm.repairs import NEGATIONS, is_misreading, normalize
@@ -81,7 +82,25 @@ def agrees(read: str, transcribed: str) -> bool:
         return False
     # Specks and rules come out of OCR as a letter or two.
     lost, added = ([word for word in words if _matters(word)] for words in (lost, added))
-    return not added and not any(rank(word) < UNLISTED or word.istitle() for word in lost)
+    if added or any(rank(word) < UNLISTED or word.istitle() for word in lost):
+        return False
+    return _keeps_company(read, transcribed)
+
+
+def _keeps_company(read: str, transcribed: str) -> bool:
+    """Passages may move, but each number, name and negation keeps one of its neighbours."""
+    old, new = _WORD_OR_SIGN.findall(read), _WORD_OR_SIGN.findall(transcribed)
+    old_counts, new_counts = Counter(map(str.lower, old)), Counter(map(str.lower, new))
+    old, new = (
+        ["", *(w for w in words if old_counts[w.lower()] == new_counts[w.lower()]), ""]
+        for words in (old, new)
+    )
+    pairs = set(pairwise(map(str.lower, old)))
+    return all(
+        (before.lower(), word.lower()) in pairs or (word.lower(), after.lower()) in pairs
+        for before, word, after in zip(new, new[1:], new[2:], strict=False)
+        if word.isdigit() or word.istitle() or word in NEGATIONS
+    )
 
 
 def _matters(word: str) -> bool:

@@ -187,8 +187,10 @@ class Dialogue:
     ) -> Reply:
         """`messages` is filled on first use, so no picture is encoded for a capped request."""
         facts = deployment.facts
+        # A model that reasons spends the same allowance on its thoughts.
+        wanted = question.max_tokens * (3 if facts.get("supports_reasoning") else 1)
         longest = deployment.params.get("max_tokens") or min(
-            question.max_tokens, facts.get("max_output_tokens") or question.max_tokens
+            wanted, facts.get("max_output_tokens") or wanted
         )
         price = deployment.price or (0.0, 0.0)
         reserved, longest = await self.budget.reserve(price, question.most_input_tokens, longest)

@@ -89,6 +89,7 @@ async def _run_steps(
     options = dialogue.options
     is_picture = document.format == "image"
     describes = options.image.alt_enabled or options.image.desc_enabled
+    describes &= not options.output.text_only
     pictures = pages = None
     if describes or is_picture:
         pictures = await asyncio.to_thread(PictureReading, document, options, report)

@@ -133,6 +133,8 @@ def _deployment(entry: Mapping[str, Any], options: Options) -> Deployment:
     provider = model.partition("/")[0] if "/" in model else params.get("custom_llm_provider")
     if not (provider := provider or model_facts(model).get("litellm_provider")):
         raise _Unusable(f'"{model}" names no provider, as in openai/{model}')
+    if provider.startswith("ollama"):
+        params.setdefault("num_ctx", 8192)  # its default context would cut a chunk short, silently
     if provider not in _LOGIN_NAMES:
         _add_credentials(params, provider, options)
     elif not is_signed_in(provider):

@@ -226,13 +226,14 @@ def _sections(blocks: list[Block]) -> list[_Section]:
             sections.append(_Section(block))
         elif isinstance(block, Paragraph) and any(page_starts([block])):
             part: list[Inline] = []
-            sections[-1].blocks.append(Paragraph(part))
             for inline in block.inlines:
                 if isinstance(inline, PageStart):
+                    sections.append(_Section(inline, runs_on=bool(part)))
                     part = []
-                    sections.append(_Section(inline, [Paragraph(part)], runs_on=True))
-                else:
-                    part.append(inline)
+                    continue
+                if not part:
+                    sections[-1].blocks.append(Paragraph(part))
+                part.append(inline)
         else:
             sections[-1].blocks.append(block)
     return sections

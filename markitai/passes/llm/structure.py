@@ -1,13 +1,13 @@
 """Changes to what a block is. They move no words, and drop only page furniture."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from markitai.document import Block, Heading, Inline, Item, ListBlock, PageStart, Paragraph, Span
 from markitai.passes.llm.lexicon import WORD, Lexicon
-from markitai.passes.llm.passages import OBJECT, Prose
+from markitai.passes.llm.passages import Prose
 
 MAKES = ("join", "drop", "item", "paragraph", "h1", "h2", "h3", "h4", "h5", "h6")
 BULLET = re.compile(r"\s*(?:[•◦▪‣●○■·\uf0a7\uf0b7]\s*|[*o–-]\s+(?=[^\W\d]))")
@@ -15,22 +15,23 @@ _PAGE_OF = re.compile(r"(?i)page \d+( ?(of|/) ?\d+)?")
 
 
 class Structure:
-    def __init__(self, prose: Sequence[Prose]) -> None:
+    def __init__(self, blocks: list[Block], prose: Sequence[Prose]) -> None:
         self._prose = prose
-        self._edge_lines = Counter(_without_page(each) for each in prose if _at_page_edge(each))
+        lines: defaultdict[str, list[Prose]] = defaultdict(list)
+        for each in prose:
+            if each.siblings is blocks and _at_page_edge(each):
+                lines[_without_page(each)].append(each)
+        self._furniture = set(lines["#"])
+        for found in lines.values():
+            if len({id(each.page) for each in found}) >= 3:
+                self._furniture.update(found[1:])  # it may be content, so it is said once
 
     def is_furniture(self, prose: Prose) -> bool:
-        """A page's number, or a line that stands at the edge of three pages or more."""
+        """A page's number, or a repeat of a line at the edge of three pages or more."""
         text = prose.text.strip(" -–—")
-        if len(text) > 120 or OBJECT in text or prose.anchor:
+        if len(text) > 120 or prose.locked or prose.anchor or re.search(r"\d[.,]\d", text):
             return False
-        if _PAGE_OF.fullmatch(text):
-            return True
-        if not (prose.page and prose.page.unit == "page" and _at_page_edge(prose)):
-            return False
-        line = _without_page(prose)
-        # Other numbers may be a total that happens to repeat.
-        return line == "#" or (self._edge_lines[line] >= 3 and not re.search(r"\d[.,]\d", line))
+        return prose in self._furniture or bool(_PAGE_OF.fullmatch(text))
 
     def allows(self, prose: Prose, make: str) -> bool:
         if make == "drop":
@@ -57,6 +58,8 @@ class Structure:
 
 
 def _at_page_edge(prose: Prose) -> bool:
+    if not prose.page or prose.page.unit != "page":
+        return False
     near = prose.siblings[max(prose.index - 1, 0) : prose.index + 2]
     return len(near) < 3 or any(isinstance(block, PageStart) for block in near)
 

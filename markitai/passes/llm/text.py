@@ -59,7 +59,7 @@ class TextRepair:
     def __init__(self, document: Document, source_name: str, views: Views) -> None:
         self._document = document
         prose = find_prose(document.blocks)
-        self._structure = Structure(prose)
+        self._structure = Structure(document.blocks, prose)
         self._lexicon = Lexicon([source_name, document.title, *(each.text for each in prose)])
         settled = {id(block) for block in walk(views.transcribed)}
         every = [p for each in prose if id(each.block) not in settled for p in passages(each)]
@@ -118,6 +118,8 @@ class TextRepair:
             passage, make = chunk.passages[number - 1], makes.get(number, "")
             edited = _edit(passage.text, edits[number])
             changes = None
+            if edited is not None and passage.end < len(passage.prose.text):
+                edited = edited.rstrip() + passage.text[len(passage.text.rstrip()) :]  # the seam
             if edited is not None and is_repair(passage.text, edited, self._lexicon):
                 changes = passage.changes_for(edited)
             make = "" if passage.start else make
