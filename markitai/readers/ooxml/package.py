@@ -4,7 +4,7 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, Self, TypeAlias
 
@@ -70,9 +70,7 @@ class Package:
     def read(self, name: str) -> bytes:
         """A part that must be there."""
         info = self._required(name)
-        # What is read whole is parsed or decoded next, which takes many times its size.
-        if info.file_size > self.context.options.limits.max_unpacked_bytes // 16:
-            raise self._too_large(f"has a part of {info.file_size:,} bytes, too large to parse")
+        self._check_parsable(name, info.file_size)
         with self._unzipping(), self._zip.open(info) as stream:
             return stream.read(info.file_size + 1)  # unbounded, it would trust no declared size
 
@@ -81,6 +79,14 @@ class Package:
         with self._unzipping(), self._zip.open(info) as stream:
             while block := stream.read(block_size):
                 yield block
+
+    def gather(self, name: str, blocks: Iterable[bytes]) -> bytes:
+        """The rest of a streamed part, to be parsed."""
+        rest = bytearray()
+        for block in blocks:
+            rest += block
+            self._check_parsable(name, len(rest))
+        return bytes(rest)
 
     def xml(self, name: str) -> Element:
         """A part that must be there, with Strict namespaces changed to the usual ones."""
@@ -183,6 +189,11 @@ class Package:
         if info := self._member(name):
             return info
         raise damaged(self.source.name, f"its part {name} is missing")
+
+    def _check_parsable(self, name: str, size: int) -> None:
+        # Parsing or decoding takes many times the size of the bytes.
+        if size > self.context.options.limits.max_unpacked_bytes // 16:
+            raise self._too_large(f"has a part, {name}, that is too large to parse")
 
     def _refuse_bombs(self) -> None:
         limit = self.context.options.limits.max_unpacked_bytes

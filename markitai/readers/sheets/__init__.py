@@ -74,7 +74,7 @@ def sheet_blocks(sheet: Sheet) -> list[Block]:
             blocks.append(Paragraph(inlines))
     for _, rest in reversed(floating):
         blocks += rest
-    return blocks
+    return blocks + [Paragraph([line]) for line in dict.fromkeys(sheet.margins)]
 
 
 def _comment_aside(comment: Comment) -> Block:

@@ -69,6 +69,7 @@ class Sheet:
     links: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and column
     comments: list[Comment] = field(default_factory=list)
     drawings: list[tuple[int, list[Block]]] = field(default_factory=list)  # with their top row
+    margins: list[str] = field(default_factory=list)  # lines of the printed header and footer
 
 
 def spool_lines(lines: list[Line], path: Path) -> Chunk:

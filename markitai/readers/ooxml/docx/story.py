@@ -21,6 +21,7 @@ from markitai.readers.ooxml.docx.tables import table_blocks
 from markitai.readers.ooxml.lists import Depth, ListBuilder
 from markitai.readers.ooxml.names import ALTERNATE_CONTENT, M, R, W, chosen_branch
 from markitai.readers.ooxml.package import Element
+from markitai.readers.ooxml.typed import add_code_line, without_typed_bullet
 
 _PARAGRAPH, _PARAGRAPH_PROPERTIES, _TABLE = W + "p", W + "pPr", W + "tbl"
 _PASSED_OVER = {W + name for name in ("sectPr", "sdtPr", "sdtEndPr", "del", "moveFrom")}
@@ -110,6 +111,8 @@ class Story:
             self._add_styled(inlines, shape, marker, blocks, lists)
         elif marker:
             lists.add(*marker, holder := [Paragraph(inlines)])
+        elif item := without_typed_bullet(inlines):
+            lists.add(Depth(0, shape.indent or 0, shape.indent), "", holder := [Paragraph(item)])
         else:
             holder = lists.holder(shape.indent) if shape.indent else blocks
             self._add_plain(inlines, shape, holder)
@@ -126,7 +129,7 @@ class Story:
         first = inlines[0]
         may_be_code = shape.look[0] & CODE or (type(first) is Span and first.style & CODE)
         if may_be_code and self._is_code(inlines, shape):
-            _add_code(inlines, blocks)
+            add_code_line(plain_text(inlines), blocks)
             return
         blocks.append(paragraph := Paragraph(inlines))
         is_bold = type(first) is Span and first.style & BOLD
@@ -161,7 +164,7 @@ class Story:
         elif marker:
             lists.add(*marker, [Paragraph(inlines)])
         elif shape.role == "code" and _is_only_text(inlines, 0):
-            _add_code(inlines, blocks)
+            add_code_line(plain_text(inlines), blocks)
         elif shape.role != "quote":
             blocks.append(Paragraph(inlines))
         elif blocks and type(last := blocks[-1]) is Quote:
@@ -215,11 +218,3 @@ def _is_only_text(inlines: list[Inline], style: int) -> bool:
         or (type(inline) is str and (not style or inline.isspace()))
         for inline in inlines
     )
-
-
-def _add_code(inlines: list[Inline], blocks: list[Block]) -> None:
-    text = plain_text(inlines).replace("\xa0", " ")
-    if blocks and type(last := blocks[-1]) is Code and len(last.text) < 100_000:
-        last.text += f"\n{text}"
-    else:
-        blocks.append(Code(text))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from markitai.document import Block, Cell, Paragraph, Table
 from markitai.readers.ooxml.docx.styles import UNKNOWN, VAL, Styles, shading_colour
+from markitai.readers.ooxml.grids import header_row_count
 from markitai.readers.ooxml.names import FALSE, W, attribute, child, integer
 from markitai.readers.ooxml.package import Element
 
@@ -12,7 +13,6 @@ _SPAN, _MERGE_DOWN, _MERGE_ACROSS, _SHADING = W + "gridSpan", W + "vMerge", W + 
 _CELL_SETTINGS = {_SPAN, _MERGE_DOWN, _MERGE_ACROSS, _SHADING, W + "cellDel"}
 _WRAPPERS = {W + "sdt", W + "sdtContent", W + "customXml", W + "ins", W + "moveTo"}
 _WIDEST = 256  # columns for one cell; Word allows a table 63
-_MOST_HEADER_ROWS = 3
 
 
 def table_blocks(
@@ -39,7 +39,7 @@ def table_blocks(
         return only.blocks if isinstance(only, Cell) else [Paragraph([only])]
     if not any(cell.blocks if isinstance(cell, Cell) else cell for cells in grid for cell in cells):
         return []
-    return [Table(grid, _header_rows(grid, repeated_rows))]
+    return [Table(grid, header_row_count(grid, repeated_rows))]
 
 
 def _members(parent: Element, tag: str) -> Iterator[Element]:
@@ -118,11 +118,3 @@ def _table_background(properties: Element | None, styles: Styles) -> str:
     if any(shading_colour(shading) for style in chain for shading in style.iter(_SHADING)):
         return UNKNOWN
     return shading_colour(child(properties, _SHADING))
-
-
-def _header_rows(grid: list[list[str | Cell]], repeated_rows: int) -> int:
-    merged = [cell for cell in grid[0] if isinstance(cell, Cell)]
-    groups_columns = any(cell.colspan > 1 and cell.rowspan == 1 for cell in merged)
-    stacked = max(cell.rowspan for cell in merged) if groups_columns else 1
-    count = max(stacked, repeated_rows)
-    return count if count <= min(_MOST_HEADER_ROWS, len(grid) - 1) else 1

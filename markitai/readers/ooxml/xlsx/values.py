@@ -1,0 +1,115 @@
+"""From a cell's attributes to the function that displays its stored value."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeAlias
+
+from markitai.readers.ooxml.names import integer
+from markitai.readers.ooxml.xlsx.scanning import Irregular
+from markitai.readers.ooxml.xlsx.strings import StringLookup, decoded
+from markitai.readers.ooxml.xlsx.styles import Styles
+from markitai.readers.sheets.number_formats import formatter, general, text_pattern
+
+Show: TypeAlias = Callable[[str], str]
+
+_ATTRIBUTE = re.compile(r' ([\w:]+)="([^"]*)"')
+_TRUTH = {"0": "FALSE", "1": "TRUE", "false": "FALSE", "true": "TRUE"}
+_SHORT_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*[1-9]").fullmatch
+_REMEMBERED = 4096  # values for each date format; a column of dates repeats itself
+
+
+def plain_attributes(markup: str) -> dict[str, str]:
+    if _ATTRIBUTE.sub("", markup).strip(" /"):
+        raise Irregular
+    return dict(_ATTRIBUTE.findall(markup))
+
+
+class Shows(dict[str, Show]):
+    """By the attributes that follow a cell's address, as they are spelled."""
+
+    def __init__(self, styles: Styles, strings: StringLookup, date1904: bool) -> None:
+        self.bold: set[str] = set()
+        self.invisible: set[str] = set()
+        self.blanked = False  # a number format such as ";;;" showed nothing of some value
+        self._styles, self._strings, self._date1904 = styles, strings, date1904
+        self._made: dict[tuple[str, str], Show] = {}
+
+    def __missing__(self, markup: str) -> Show:
+        attributes = plain_attributes(markup)
+        if "r" in attributes:
+            raise Irregular
+        style = self._styles.style(integer(attributes.get("s")))
+        if style.bold:
+            self.bold.add(markup)
+        if style.invisible:
+            self.invisible.add(markup)
+        key = attributes.get("t", "n"), style.code
+        if key not in self._made:
+            self._made[key] = self._blank if style.code in (";;;", ";;;;") else self._make(*key)
+        show = self[markup] = self._made[key]
+        return show
+
+    def _blank(self, _: str) -> str:
+        self.blanked = True
+        return ""
+
+    def _make(self, kind: str, code: str) -> Show:
+        if kind == "b":
+            return lambda value: _TRUTH.get(value, value)
+        if kind == "e":
+            return decoded
+        if kind in ("n", "d"):
+            return self._number(code) if kind == "n" else self._iso_date(code)
+        text = self._shared_string() if kind == "s" else decoded
+        pattern = text_pattern(code)
+        return text if pattern is None else lambda value: text(value).join(pattern).strip()
+
+    def _shared_string(self) -> Show:
+        first, beyond_first = self._strings.strings.first, self._strings.beyond_first
+
+        def show(value: str) -> str:
+            try:
+                return first[int(value)]
+            except IndexError:
+                return beyond_first(int(value))
+            except ValueError:
+                return ""
+
+        return show
+
+    def _number(self, code: str) -> Show:
+        display = formatter(code, self._date1904)
+
+        def show(value: str) -> str:
+            try:
+                return display(float(value))
+            except ValueError:
+                return decoded(value)
+
+        def as_stored(value: str) -> str:
+            """A short decimal with no zeros to spare is already what General displays."""
+            if len(value) < 16 and (value.isdigit() or _SHORT_DECIMAL(value)):
+                return value
+            return show(value)
+
+        if display is general:
+            return as_stored
+        return lru_cache(_REMEMBERED)(show) if re.search("[ydhs]", code) else show
+
+    def _iso_date(self, code: str) -> Show:
+        """Strict files store dates as ISO 8601 text."""
+        from datetime import datetime, timedelta
+
+        display = formatter(code, False)
+
+        def show(value: str) -> str:
+            dated = value if "-" in value[:5] else f"1899-12-30T{value.lstrip('T')}"
+            try:
+                moment = datetime.fromisoformat(dated).replace(tzinfo=None)
+            except ValueError:
+                return decoded(value)
+            serial = (moment - datetime(1899, 12, 30)) / timedelta(days=1)
+            return value if display is general else display(serial - (2 <= serial < 61))
+
+        return show
