@@ -1,1 +1,23 @@
 """Documents, web pages and pictures as Markdown."""
+
+from typing import TYPE_CHECKING
+
+from markitai.version import __version__
+
+if TYPE_CHECKING:
+    from markitai.api import aconvert, convert
+    from markitai.errors import MarkitaiError
+    from markitai.result import Result
+
+__all__ = ["MarkitaiError", "Result", "__version__", "aconvert", "convert"]
+
+_HOMES = {"convert": "api", "aconvert": "api", "MarkitaiError": "errors", "Result": "result"}
+
+
+def __getattr__(name: str) -> object:
+    """Load on first use: the command line and the workers import this package too."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'markitai' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"markitai.{_HOMES[name]}"), name)

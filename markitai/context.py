@@ -1,5 +1,6 @@
 """What a reader or a pass may use besides its input."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,11 +23,24 @@ class Host:
     def tick(self) -> None:
         """Say that work is going on."""
 
+    def emit(self, value: object) -> None:
+        """Hand over one result of a call that has several."""
+
     def map(self, work: Callable[[Part], Outcome], parts: Sequence[Part]) -> list[Outcome]:
-        return [work(part) for part in parts]
+        outcomes = []
+        for part in parts:
+            outcomes.append(work(part))
+            self.tick()
+        return outcomes
 
 
 host = Host()  # a worker process replaces it
+
+
+def relax_garbage_collection() -> None:
+    """Readers make millions of objects and few cycles; the default pace rescans them often."""
+    gc.set_threshold(100_000, 20, 20)
+    gc.enable()
 
 
 @dataclass(slots=True)

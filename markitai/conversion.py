@@ -5,12 +5,13 @@ A worker runs this; so does the command line for one small file.
 
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from markitai import context as hosting
 from markitai import readers
 from markitai.context import Context
 from markitai.document import (
@@ -44,10 +45,24 @@ def convert(job: Job) -> Result:
     return document if isinstance(document, Result) else write(job, document)
 
 
+def convert_each(jobs: Sequence[Job], scratch: Path) -> None:
+    """Small batch items, which travel together. Each outcome is emitted as soon as it is known."""
+    for job in jobs:
+        started = time.perf_counter()
+        try:
+            with scratch_folder(scratch):
+                result = convert(job._replace(scratch=scratch))
+        except MarkitaiError as error:
+            hosting.host.emit(error)
+        else:
+            result.duration_s = time.perf_counter() - started
+            hosting.host.emit(result)
+
+
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
+def scratch_folder(path: Path | None = None) -> Iterator[Path]:
     """A name for a job's scratch folder, which is removed at the end if it was ever made."""
-    path = scratch_name()
+    path = path or scratch_name()
     try:
         yield path
     finally:
@@ -62,12 +77,12 @@ def read(job: Job) -> tuple[Job, Document | Result]:
     with _coded_errors(job):
         size = check_file(job.source.path, job.options) if job.source.path else job.source.size
         _check_size(job, size)
-        job = job._replace(stem=_stem(job))
+        job = job._replace(stem=output_stem(job))
         fingerprint = _fingerprint(job)
         if job.options.output.on_conflict == "skip" and (kept := output.earlier(job, fingerprint)):
             return job, kept
         if not job.folder and not job.assets_dir:
-            private_dir(job.options.home)
+            job = job._replace(assets_dir=loose_assets(job))
         context = Context(job.options, job.pictures_dir, job.scratch or scratch_name())
         context.notices += job.notices
         job = job._replace(source=detect(job.source, context))
@@ -79,7 +94,12 @@ def read(job: Job) -> tuple[Job, Document | Result]:
         return job, document
 
 
-def write(job: Job, document: Document, enhanced: Document | None = None, **facts: Any) -> Result:
+def write(
+    job: Job,
+    document: Document,
+    enhanced: Document | None = None,
+    facts: dict[str, Any] | None = None,
+) -> Result:
     """`facts` are fields of the result that only the pipeline knows."""
     with _coded_errors(job):
         if job.options.output.profile:
@@ -87,7 +107,7 @@ def write(job: Job, document: Document, enhanced: Document | None = None, **fact
 
             for version in filter(None, (document, enhanced)):
                 apply_profile(version, job.options)
-        return output.write(job, document, enhanced, facts)
+        return output.write(job, document, enhanced, facts or {})
 
 
 @contextmanager
@@ -104,13 +124,26 @@ def _coded_errors(job: Job) -> Iterator[None]:
         hint = "Convert a part with `pages: ...` or `sheets: ...`, or free some memory."
         raise MarkitaiError("LIMIT_EXCEEDED", f"Memory ran out on {name}.", hint) from None
     except Exception as error:
-        raise MarkitaiError(
-            "CONVERSION_FAILED",
-            f"{name} could not be converted, and may be damaged "
-            f"({type(error).__name__}: {str(error)[:200]}).",
-            "Open it in the program that made it and save it again. If that does not help, "
-            "please report the file.",
-        ) from error
+        raise unexpected(name, error) from error
+
+
+def unexpected(name: str, error: Exception) -> MarkitaiError:
+    return MarkitaiError(
+        "CONVERSION_FAILED",
+        f"{name} could not be converted, and may be damaged "
+        f"({type(error).__name__}: {str(error)[:200]}).",
+        "Open it in the program that made it and save it again. If that does not help, "
+        "please report the file.",
+    )
+
+
+def loose_assets(job: Job) -> Path:
+    """Where pictures go when the Markdown has no folder."""
+    if job.options.password:  # a decrypted document's must not stay in the home folder
+        return private_dir(scratch_name("markitai-pictures"))
+    with suppress(MarkitaiError):  # a read-only home matters only once there is a picture
+        private_dir(job.options.home)
+    return job.options.home / "py-assets"
 
 
 def _check_size(job: Job, size: int) -> None:
@@ -122,7 +155,7 @@ def _check_size(job: Job, size: int) -> None:
         raise limit_exceeded(f"{job.label} has {size:,} bytes", "max_file_bytes", most)
 
 
-def _stem(job: Job) -> str:
+def output_stem(job: Job) -> str:
     stem = safe_name(job.stem or (url_stem(job.url) if job.url else job.source.name))
     if not job.options.output.profile:
         return stem

@@ -45,6 +45,11 @@ class MarkitaiError(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
 
+    def for_caller(self, caller: Caller) -> "MarkitaiError":
+        error = MarkitaiError(self.code, self.message, respell(self.hint, caller))
+        error.usage = self.usage
+        return error
+
 
 class NeedsBrowser(Exception):
     """A fetched page builds its content with scripts, so the pipeline should render it."""
@@ -114,7 +119,7 @@ def respell(hint: str, caller: Caller) -> str:
     if caller == "mcp" or not hint:
         return hint
     # A sentence about an MCP tool is of no use to other callers.
-    hint = re.sub(r"\s*Over MCP, [^.]*\.", "", hint)
+    hint = re.sub(r"\s*Over MCP, .*?\.(?= |$)", "", hint)
     return re.sub(r"`([a-z_]+): ([^`]+)`", option, hint)
 
 

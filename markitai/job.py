@@ -1,11 +1,14 @@
 """One conversion's input and destination: small, and picklable for a worker."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from markitai.errors import Notice
+from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
-from markitai.source import Source
+from markitai.result import Result
+from markitai.source import Source, public_url
+
+Outcome: TypeAlias = Result | MarkitaiError
 
 
 class Job(NamedTuple):
@@ -18,16 +21,26 @@ class Job(NamedTuple):
     url: str | None = None  # the address asked for, without credentials
     notices: tuple[Notice, ...] = ()  # from before reading
     screenshot: bytes | None = None  # of a web page
+    exact: bool = False  # the caller named the file, so an enhanced one gets no ".llm"
+    redo: bool = False  # an attempt may have got as far as writing: replace its file
+    replaces: Path | None = None  # the output of an earlier run, now out of date
     scratch: Path | None = None  # a name for a folder that the sender removes
 
     @property
     def label(self) -> str:
+        if self.needs_fetch:
+            return public_url(self.source.url or "")
         return self.url or str(self.source.path or self.source.name)
 
     @property
+    def needs_fetch(self) -> bool:
+        return self.source.path is None and self.source.data is None
+
+    @property
     def pictures_dir(self) -> Path:
-        if self.assets_dir or not self.folder:
-            return self.assets_dir or self.options.home / "py-assets"
+        if self.assets_dir:
+            return self.assets_dir
+        assert self.folder
         visible = self.options.output.profile in ("rag", "obsidian")
         return self.folder / ("assets" if visible else ".markitai/assets")
 

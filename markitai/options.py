@@ -173,7 +173,7 @@ class Options(NamedTuple):
                 self.output._replace(dir=None, on_conflict="rename", report=None),
                 (llm.keep_base, models, self.variable("MODEL")) if llm.enabled else None,
                 (llm.pure, self.image, self.ocr[:3], self.screenshot, self.markitdown),
-                (self.fetch.strategy, self.security.pdf_sanitize, self.pages, tuple(self.sheets)),
+                (self.security.pdf_sanitize, self.pages, tuple(self.sheets)),
                 (self.encoding, self.accurate, self.whole_page),
             )
         )

@@ -1,9 +1,12 @@
 """The bytes to convert, and what is known about where they came from."""
 
 import io
+import os
 import re
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, Literal, NamedTuple
+
+from markitai.errors import MarkitaiError
 
 
 class Source(NamedTuple):
@@ -62,3 +65,23 @@ def is_secret_file(name: str) -> bool:
         or name.startswith(".env.")
         or name.endswith((".env", ".pem", ".p12", ".pfx", ".jks", ".ppk", ".kdbx"))
     )
+
+
+def locate(text: str | os.PathLike[str]) -> Source:
+    """The source that a path, a file: URI or a web address names. Nothing is read yet."""
+    text = os.fspath(text)
+    if is_url(text.strip()):
+        return Source("", url=text.strip())
+    if text[:7].lower() == "file://":
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
+
+        text = url2pathname(urlsplit(text).path)
+    elif re.match(r"[a-zA-Z][\w+.-]+://", text):
+        raise MarkitaiError(
+            "INVALID_ARGUMENT",
+            f"{public_url(text)} is neither a path nor an http:// or https:// address.",
+            "Download it first, then convert the file.",
+        )
+    path = Path(os.path.expanduser(text)).absolute()
+    return Source(path.name, path)

@@ -1,6 +1,7 @@
 """Files that appear whole or not at all."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import BinaryIO
 from markitai.errors import MarkitaiError
 
 DRAFT_PREFIX = ".markitai-draft-"
+# A folder may be shared by several machines, whose process ids mean nothing here.
+_MACHINE_PREFIX = DRAFT_PREFIX + ("" if sys.platform == "win32" else f"{os.uname().nodename[:40]}-")
 
 
 def write_failed(path: Path, error: OSError) -> MarkitaiError:
@@ -25,7 +28,7 @@ def draft(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
 
     Its name has the process id, so that the drafts of a killed process can be found.
     """
-    path = folder / f"{DRAFT_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
+    path = folder / f"{_MACHINE_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
     try:
         try:
             stream = path.open("xb")
@@ -59,7 +62,28 @@ def private_dir(path: Path) -> Path:
     return path
 
 
-def scratch_name() -> Path:
+def scratch_name(prefix: str = "markitai-scratch") -> Path:
     from tempfile import gettempdir
 
-    return Path(gettempdir(), f"markitai-scratch-{os.urandom(8).hex()}")
+    return Path(gettempdir(), f"{prefix}-{os.urandom(8).hex()}")
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Delete the drafts of this machine's processes that no longer run."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith(_MACHINE_PREFIX):
+                process_id = entry.name.removeprefix(_MACHINE_PREFIX).partition("-")[0]
+                if process_id.isdecimal() and not _may_be_writing(int(process_id)):
+                    with suppress(OSError):
+                        os.unlink(entry.path)
+
+
+def _may_be_writing(process_id: int) -> bool:
+    if sys.platform == "win32":
+        return False  # there, a file that is still open cannot be deleted
+    try:
+        os.kill(process_id, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True

@@ -1,45 +1,55 @@
+"""The command line. Each command's module has `main(argv) -> int`, and is loaded only when used."""
+
+import gc
+import os
 import sys
-from pathlib import Path
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "mcp": ("mcp", "run the MCP server"),
+    "config": ("settings", "list, get, set or validate settings"),
+    "init": ("init", "write a starting configuration"),
+    "doctor": ("health", "check the optional parts"),
+    "auth": ("login", "sign in to a model subscription"),
+}
 
 
-def main() -> None:
-    import argparse
-    import json
-
-    from markitai import conversion
-    from markitai.config import load_options
+def main(argv: Sequence[str] | None = None) -> None:
+    gc.disable()  # start-up is all imports, which make no garbage
+    from markitai.cli.console import fail, use_utf8
     from markitai.errors import MarkitaiError
-    from markitai.source import Source
 
-    p = argparse.ArgumentParser()
-    p.add_argument("inputs", nargs="+")
-    p.add_argument("-o")
-    p.add_argument("--config-json")
-    p.add_argument("-q", action="store_true")
-    for n in "ocr screenshot accurate whole-page page-markers pure text-only".split():
-        p.add_argument("--" + n, action="store_true", default=None)
-    for n in "pages password encoding profile ocr-lang".split():
-        p.add_argument("--" + n)
-    p.add_argument("--sheets", action="append")
-    p.add_argument("-f", "--format")
-    a = vars(p.parse_args())
-    inputs, out, cj = a.pop("inputs"), a.pop("o"), a.pop("config_json")
-    a.pop("q")
-    options = load_options(None, json.loads(cj) if cj else None, a, "cli").options
-    code = 0
-    for i in map(Path, inputs):
-        for f in sorted(i.iterdir()) if i.is_dir() else [i]:
-            try:
-                r = conversion.convert(
-                    conversion.Job(
-                        Source(f.name, f.absolute()), options, Path(out).absolute() if out else None
-                    )
-                )
-                if not out:
-                    print(json.dumps(r.data) if r.data else r.markdown, end="")
-                for w in r.warnings:
-                    print(f"warning: {f.name}: {w}", file=sys.stderr)
-            except MarkitaiError as e:
-                print(f"error: {f.name}: {e.code} {e}", file=sys.stderr)
-                code = 1
-    sys.exit(code)
+    use_utf8()
+    module, arguments = _choose(list(sys.argv[1:] if argv is None else argv))
+    try:
+        command = import_module(f"{__name__}.{module}")
+        if module != "mcp":  # it has far more to import
+            from markitai.context import relax_garbage_collection
+
+            relax_garbage_collection()
+        status = command.main(arguments)
+        sys.stdout.flush()
+    except MarkitaiError as error:
+        status = fail(error)
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    gc.freeze()  # spares the collection at exit
+    sys.exit(status)
+
+
+def serve() -> None:
+    main(["mcp", *sys.argv[1:]])
+
+
+def _choose(argv: list[str]) -> tuple[str, list[str]]:
+    """The command's module and its arguments. -c and --config-json may come before a command."""
+    position = 0
+    while argv[position : position + 1] in (["-c"], ["--config"], ["--config-json"]):
+        position += 2
+    if position < len(argv) and argv[position] in COMMANDS:
+        return COMMANDS[argv[position]][0], argv[position + 1 :] + argv[:position]
+    return "convert", argv

@@ -47,6 +47,8 @@ def load_options(
         notices.append(
             Notice("needs_llm", "alt and desc do nothing without llm", hint="Add `llm: true`.")
         )
+    if options.llm.pure and options.output.profile == "okf":
+        notices.append(Notice("configuration", "Without frontmatter, output is not valid OKF"))
     return Loaded(options._replace(config_file=path), notices, path, layers)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from markitai.errors import MarkitaiError
+from markitai.storage import draft, private_dir
 
 LOCAL_NAME = "markitai.json"
 FORMAT_VERSION = 1  # a file without "version" has this one
@@ -38,7 +39,7 @@ def parse_settings(text: str, origin: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         raise MarkitaiError(
             "INVALID_ARGUMENT",
-            f"{origin} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}.",
+            f"{origin} is not valid JSON: {error}.",
             "JSON allows no comments and no trailing commas, and backslashes must be doubled.",
         ) from error
     if not isinstance(settings, dict):
@@ -67,3 +68,16 @@ def only_looks(settings: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
             kept[section] = {key: value for key, value in values.items() if key in allowed}
             ignored += [f"{section}.{key}" for key in values if key not in allowed]
     return kept, ignored
+
+
+def write_settings(path: Path, settings: dict[str, Any]) -> None:
+    import json
+
+    path = path.resolve()  # a linked file stays linked
+    private_dir(path.parent)
+    text = json.dumps({"version": FORMAT_VERSION} | settings, indent=2, ensure_ascii=False)
+    with draft(path.parent) as (temporary, stream):
+        temporary.chmod(0o600)  # it may hold keys
+        stream.write(f"{text}\n".encode())
+        stream.close()
+        temporary.replace(path)

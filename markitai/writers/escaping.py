@@ -5,8 +5,8 @@ import re
 # Control characters mean nothing in text, and the writer uses NUL to track page starts.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f\ud800-\udfff"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
-_SUSPECT = re.compile(f"[\\\\`*_\\[\\]<&~${_CONTROLS}]")
-needs_care_in_cell = re.compile(f"[\\\\`*_\\[\\]<&~$|\n{_CONTROLS}]").search
+SPECIAL = rf"\\`*_\[\]<&~${_CONTROLS}"  # as the inside of a character class
+_SUSPECT = re.compile(f"[{SPECIAL}]")
 _MARKUP = re.compile(
     r"""[`$] | \*+ | _+ | ~+
     | \\(?=[!-/:-@\[-`{-~]|\s*\Z|[ \t]*\n)
@@ -64,6 +64,12 @@ def escape(text: str, *, alone: bool = False, near_math: bool = False) -> str:
     if len(escaped) != len(text) and ("://" in text or "www." in text):
         escaped = re.sub(r"\S+", lambda m: unlink(m[0]) if "\\" in m[0] else m[0], escaped)
     return escaped
+
+
+def escape_for_obsidian(text: str, *, alone: bool = False, near_math: bool = False) -> str:
+    """Obsidian also has #tags, %%comments%%, ==highlights== and ^block ids."""
+    escaped = escape(text, alone=alone, near_math=near_math)
+    return re.sub(r"(?<!\S)(?=#\d*[^\s\d#]|\^[\w-]+$)|(?<=%)(?=%)|(?<==)(?==)", r"\\", escaped)
 
 
 def unlink(word: str) -> str:

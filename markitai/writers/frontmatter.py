@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-# What every YAML version reads as a string. Loading PyYAML would add a third to a small file's time.
+# What every YAML version reads as a string. PyYAML is slow to load, so it is the exception.
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[^\W\d_][\w ./()-]*(?<! )")
 
 

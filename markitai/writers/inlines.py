@@ -21,6 +21,7 @@ from markitai.document import (
 from markitai.writers.escaping import (
     code_span,
     escape,
+    escape_for_obsidian,
     escape_label,
     formula,
     unlink,
@@ -48,16 +49,19 @@ class InlineWriter:
         link: Callable[[str], str | None],
         picture: Callable[[Picture], str],
         note: Callable[[str], str],
+        *,
+        obsidian: bool,
     ) -> None:
+        self._escape = escape_for_obsidian if obsidian else escape
         self._link, self._picture, self._note = link, picture, note
 
     def write(self, inlines: Sequence[Inline], *, alone: bool = True, without: int = 0) -> str:
         """`without` has styles that the block implies, such as bold in a heading."""
         if len(inlines) == 1 and type(inlines[0]) is str:
-            return escape(inlines[0], alone=alone).strip()
+            return self._escape(inlines[0], alone=alone).strip()
         runs = self._merge(inlines, ~without)
         if len(runs) == 1 and isinstance(runs[0], Span) and not (runs[0].style or runs[0].link):
-            return escape(runs[0].text, alone=alone).strip()
+            return self._escape(runs[0].text, alone=alone).strip()
         parts: list[str] = []
         for link, group in groupby(self._pieces(runs), key=lambda piece: piece[2]):
             text = _wrap(list(group))
@@ -100,8 +104,7 @@ class InlineWriter:
             return markdown, 0, inline.link and self._link(inline.link)
         return None
 
-    @staticmethod
-    def _pieces(runs: list[Span | Math | Piece]) -> list[Piece]:
+    def _pieces(self, runs: list[Span | Math | Piece]) -> list[Piece]:
         near_math = Math in map(type, runs)
         pieces: list[Piece] = []
         for number, run in enumerate(runs, 1):
@@ -117,7 +120,7 @@ class InlineWriter:
                 text = escape_label(run.text, near_math=near_math)
                 pieces.append((text, run.style & ~CODE, run.link))
             else:
-                text = escape(run.text, near_math=near_math)
+                text = self._escape(run.text, near_math=near_math)
                 if text[0] in "(:" and pieces and pieces[-1][0].endswith("]"):
                     text = "\\" + text
                 if number < len(runs):

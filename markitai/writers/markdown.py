@@ -62,7 +62,9 @@ class MarkdownWriter:
         self._blocks, self._output, self._folder = blocks, options.output, folder
         self._assets_dir = assets_dir
         self._obsidian = options.output.profile == "obsidian"
-        self._inlines = InlineWriter(self._link, self._picture, self._note_reference).write
+        self._inlines = InlineWriter(
+            self._link, self._picture, self._note_reference, obsidian=self._obsidian
+        ).write
         self._unmeasured: deque[PageStart] = deque()
         self._referenced: set[str] = set()
         self._targets: dict[str, str] | None = None
@@ -257,7 +259,7 @@ class MarkdownWriter:
         if self._obsidian:
             kind = {"comment": "quote", "notes": "note"}.get(aside.kind, aside.kind)
             kind = re.sub(r"\W", "", kind) or "note"
-            return _quote(f"[!{kind}] {escaping.escape(label)}\n\n{body}")
+            return _quote(f"[!{kind}] {escaping.escape(label)}\n{body}")
         if aside.kind == "notes":
             return f"### Notes:\n\n{body}"
         return _quote(f"**{escaping.escape(label)}:**\n\n{body}")
@@ -278,7 +280,7 @@ class MarkdownWriter:
         waiting = deque(sorted(table.page_starts.items()))
         header = ""
         lines: list[str] = []
-        for row, line in table_lines(table, lambda cell: self._flat(cell.blocks)):
+        for row, line in table_lines(table, self._flat_cell, obsidian=self._obsidian):
             markers = []
             while waiting and waiting[0][0] <= row:
                 markers.append(self._page_start(waiting.popleft()[1]))
@@ -313,7 +315,8 @@ class MarkdownWriter:
                     code = filter(str.strip, block.text.split("\n"))
                     lines += (escaping.code_span(line.strip()) for line in code)
                 case Table():
-                    lines += (" | ".join(map(self._flat_cell, row)) for row in block.rows)
+                    for row in block.rows:
+                        lines.append(" | ".join(self._flat_cell(cell, False) for cell in row))
                 case Aside():
                     label = escaping.escape(_aside_label(block))
                     lines.append(f"{label}: {self._flat(block.blocks)}")
@@ -323,9 +326,13 @@ class MarkdownWriter:
                     lines.append(escaping.escape(block.markdown))
         return "\n".join(lines)
 
-    def _flat_cell(self, cell: str | Cell) -> str:
-        text = escaping.escape(cell) if isinstance(cell, str) else self._flat(cell.blocks)
-        return join_cell_lines(text)
+    def _flat_cell(self, cell: str | Cell, alone: bool = True) -> str:
+        if isinstance(cell, str):
+            return join_cell_lines(self._inlines([cell], alone=alone))
+        only = cell.blocks[0] if len(cell.blocks) == 1 else None
+        if isinstance(only, Paragraph):
+            return join_cell_lines(self._inlines(only.inlines, alone=alone))
+        return join_cell_lines(self._flat(cell.blocks))
 
     # Targets
 
@@ -350,7 +357,7 @@ class MarkdownWriter:
             self.assets[picture.path] = None
             address: str | None = self._address(picture.path)
             if self._obsidian and self._output.wikilinks and self._folder:
-                alt = re.sub(r"[\[\]|<>`]", "", alt)
+                alt = re.sub(r"[\[\]|<>`]|^\d+(x\d+)?$", "", alt)  # digits would be a size
                 return f"![[{address}|{alt}]]" if alt else f"![[{address}]]"
         else:
             address = escaping.destination(picture.url or "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from markitai.writers.frontmatter import frontmatter
 from markitai.writers.markdown import MarkdownWriter, to_markdown
 
 FINGERPRINT_KEY = "markitai_fingerprint"
+_FRONTMATTER = re.compile(r"---\n(.*?\n)---\n\n?", re.DOTALL)
 
 
 def write(job: Job, base: Document, enhanced: Document | None, facts: dict[str, Any]) -> Result:
@@ -29,11 +31,13 @@ def write(job: Job, base: Document, enhanced: Document | None, facts: dict[str, 
     result = _describe(job, final, facts)
     as_json = options.output.format == "json"
     if job.folder and enhanced and options.llm.keep_base and not as_json:
-        kept = Result(job.label)
-        result.base_file = _save(job, ".md", _markdown(job, base, kept, 0), kept)
+        kept = Result(job.label, frontmatter=base.metadata)
+        result.base_file = _save(
+            job._replace(replaces=None), ".md", _markdown(job, base, kept, 0), kept
+        )
     pieces = _markdown(job, final, result, None if as_json or not job.folder else job.keep_chars)
     if job.folder and not as_json:
-        result.markdown_file = _save(job, ".llm.md" if enhanced else ".md", pieces, result)
+        result.markdown_file = _save(job, _suffix(job, enhanced=bool(enhanced)), pieces, result)
     else:
         for _ in pieces:
             pass
@@ -50,29 +54,41 @@ def earlier(job: Job, fingerprint: str) -> Result | None:
     """An output in the folder that was made from the same bytes with the same options."""
     if not job.folder or job.options.output.format == "json":
         return None
-    for path in versions(
-        job.folder, job.stem or "", ".llm.md" if job.options.llm.enabled else ".md"
-    ):
-        if not path.exists():
-            break
-        text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
-        head = re.match(r"---\n(.*?\n)---\n\n?", text, re.DOTALL)
-        if head and re.search(f"^{FINGERPRINT_KEY}: .?{fingerprint}", head[1], re.MULTILINE):
-            import yaml
+    path = _made_alike(job, _suffix(job, enhanced=job.options.llm.enabled), fingerprint)
+    if not path:
+        return None
+    import yaml
 
-            metadata = yaml.safe_load(head[1])
-            return Result(
-                job.label,
-                title=str(metadata.get("title", "")),
-                frontmatter=metadata,
-                markdown=text[head.end() :][: job.keep_chars],
-                total_chars=len(text) - head.end(),
-                markdown_file=path,
-                body_offset=head.end(),
-                output_dir=job.folder,
-                skip_reason="exists",
-                caller=job.options.caller,
-            )
+    text = path.read_text("utf-8", errors="replace")
+    head = _FRONTMATTER.match(text)
+    assert head
+    metadata = yaml.safe_load(head[1])
+    return Result(
+        job.label,
+        title=str(metadata.get("title", "")),
+        frontmatter=metadata,
+        markdown=text[head.end() :][: job.keep_chars],
+        total_chars=len(text) - head.end(),
+        markdown_file=path,
+        body_offset=head.end(),
+        output_dir=job.folder,
+        skip_reason="exists",
+        caller=job.options.caller,
+    )
+
+
+def _suffix(job: Job, *, enhanced: bool) -> str:
+    return ".llm.md" if enhanced and (job.options.llm.keep_base or not job.exact) else ".md"
+
+
+def _made_alike(job: Job, suffix: str, fingerprint: str) -> Path | None:
+    assert job.folder and job.stem
+    for path in takewhile(Path.exists, versions(job.folder, job.stem, suffix)):
+        if path.is_file():
+            with path.open(encoding="utf-8", errors="replace") as stream:
+                head = _FRONTMATTER.match(stream.read(1 << 16))
+            if head and re.search(f"^{FINGERPRINT_KEY}: .?{fingerprint}", head[1], re.MULTILINE):
+                return path
     return None
 
 
@@ -129,17 +145,20 @@ def _save(job: Job, suffix: str, pieces: Iterator[str], result: Result) -> Path:
         raise MarkitaiError(
             "WRITE_FAILED", f"The output would replace its own input, {source}.", "Name another."
         )
+    stale = job.replaces if job.replaces and job.replaces.name.endswith(suffix) else None
+    if job.redo and not stale:
+        stale = _made_alike(job, suffix, result.frontmatter.get(FINGERPRINT_KEY, "none"))
     path, was_there = write_new(
         job.folder,
-        job.stem,
+        stale.name.removesuffix(suffix) if stale else job.stem,
         suffix,
         (piece.encode(errors="replace") for piece in pieces),
-        overwrite=policy == "overwrite",
-        reuse_equal=policy == "skip",
+        overwrite=policy == "overwrite" or bool(stale),
+        reuse_equal=policy == "skip" or job.redo,
     )
-    if was_there:
+    if was_there and policy == "skip":
         result.skip_reason = "exists"
-    elif policy == "skip" and path != wanted:
+    elif policy == "skip" and path != wanted and not stale:
         message = f"{wanted.name} is from another source or other options, so this is {path.name}"
         result.notices.append(Notice("name_taken", message))
     return path

@@ -1,0 +1,208 @@
+"""The one way from a job to a result: fetch, read in a worker, enhance, write."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from markitai import conversion
+from markitai.document import Document
+from markitai.errors import MarkitaiError, NeedsBrowser, Notice
+from markitai.job import Job, Outcome
+from markitai.options import Options
+from markitai.result import Result
+from markitai.runtime.pool import Pool, Priority, Progress
+from markitai.runtime.process import WorkerLost
+from markitai.source import public_url
+from markitai.storage import remove_abandoned_drafts
+
+if TYPE_CHECKING:
+    from markitai.passes.llm import Enhancer
+    from markitai.runtime.background import BackgroundLoop
+    from markitai.sources.fetch import Fetched, Fetcher
+
+
+def require_model(options: Options) -> None:
+    """Fail before any work if enhancement is asked for and no model is configured."""
+    if options.llm.enabled:
+        from markitai.passes.llm.models import resolve_models
+
+        resolve_models(options)
+
+
+class Pipeline:
+    """Holds what conversions share: workers, connections, the browser and the model router."""
+
+    def __init__(self, pool: Pool | None = None) -> None:
+        self.pool = pool or Pool()
+
+    @cached_property
+    def fetcher(self) -> "Fetcher":
+        from markitai.sources.fetch import Fetcher
+
+        return Fetcher()
+
+    @cached_property
+    def enhancer(self) -> "Enhancer":
+        from markitai.passes.llm import Enhancer
+
+        return Enhancer()
+
+    async def aclose(self) -> None:
+        self.pool.close()
+        for name in ("fetcher", "enhancer"):
+            if part := vars(self).pop(name, None):
+                await part.aclose()
+
+    async def convert(
+        self, job: Job, priority: Priority = Priority.CALL, progress: Progress | None = None
+    ) -> Result:
+        started = time.perf_counter()
+        require_model(job.options)
+        patience = job.options.limits.worker_stall_seconds
+        run = partial(self.pool.run, priority=priority, patience=patience, progress=progress)
+        with conversion.scratch_folder() as scratch:
+            job = job._replace(scratch=scratch)
+            try:
+                result = await (self._from_web if job.needs_fetch else self._from_bytes)(job, run)
+            except (WorkerLost, asyncio.CancelledError):
+                _clean_up_after(job)
+                raise
+        result.duration_s = time.perf_counter() - started
+        return result
+
+    async def convert_group(
+        self, jobs: Sequence[Job], done: Callable[[int, Outcome], None]
+    ) -> None:
+        """Convert batch items, and report each with its place in `jobs` as it ends."""
+        if len(jobs) == 1 or any(job.needs_fetch or job.options.llm.enabled for job in jobs):
+            for place, job in enumerate(jobs):
+                done(place, await self._outcome(job))
+            return
+        finished = 0
+
+        def count(outcome: Outcome) -> None:
+            nonlocal finished
+            finished += 1
+            done(finished - 1, outcome)
+
+        while finished < len(jobs):
+            with conversion.scratch_folder() as scratch:
+                try:
+                    await self.pool.run(
+                        conversion.convert_each,
+                        jobs[finished:],
+                        scratch,
+                        priority=Priority.BATCH,
+                        patience=jobs[0].options.limits.worker_stall_seconds,
+                        on_emit=count,
+                    )
+                except WorkerLost as error:  # only the item in hand fails
+                    if finished < len(jobs):
+                        _clean_up_after(jobs[finished])
+                        count(error)
+                except asyncio.CancelledError:
+                    for job in jobs[finished:]:
+                        _clean_up_after(job)
+                    raise
+
+    async def _outcome(self, job: Job) -> Outcome:
+        try:
+            return await self.convert(job, Priority.BATCH)
+        except MarkitaiError as error:
+            return error
+        except Exception as error:  # noqa: BLE001 - one item must not end its batch
+            return conversion.unexpected(job.label, error)
+
+    async def _from_web(self, job: Job, run: Callable[..., Any]) -> Result:
+        url = job.source.url or ""
+        options = _cache_rules(job.options, url)
+        fetched = await self.fetcher.fetch(url, options)
+        try:
+            result = await self._from_bytes(_with_page(job, fetched), run)
+        except NeedsBrowser:
+            try:
+                fetched = await self.fetcher.render(url, options)
+            except MarkitaiError as error:
+                reason = error.message.removesuffix(".")
+                message = f"The page needs scripts, so content may be missing ({reason})"
+                fetched.notices.append(Notice("needs_browser", message, hint=error.hint))
+            settled = options._replace(fetch=options.fetch._replace(strategy="static"))
+            result = await self._from_bytes(_with_page(job._replace(options=settled), fetched), run)
+        result.fetch_cache_hit = fetched.cache_hit
+        return result
+
+    async def _from_bytes(self, job: Job, run: Callable[..., Any]) -> Result:
+        result: Result
+        if not job.options.llm.enabled:
+            result = await run(conversion.convert, job)
+            return result
+        job, document = await run(conversion.read, job)
+        return document if isinstance(document, Result) else await self._enhance(job, document, run)
+
+    async def _enhance(self, job: Job, base: Document, run: Callable[..., Any]) -> Result:
+        answer = await self.enhancer.enhance(
+            base,
+            _cache_rules(job.options, job.label),
+            source_name=job.label,
+            assets_dir=job.pictures_dir,
+        )
+        failure = answer.error
+        facts: dict[str, Any] = {"usage": answer.usage, "llm_cache_hit": answer.cache_hit}
+        if failure:
+            message = f"Enhancement failed, so this is the base Markdown: {failure.message}"
+            base.notices.append(Notice("llm_failed", message.removesuffix("."), hint=failure.hint))
+            facts["llm_error"] = failure.message
+        try:
+            enhanced = None if failure else answer.document
+            result: Result = await run(conversion.write, job, base, enhanced, facts)
+            if failure and job.options.llm.on_failure == "fail":
+                kept = f" The base Markdown is in {result.markdown_file}." * bool(job.folder)
+                raise MarkitaiError(failure.code, failure.message + kept, failure.hint)
+        except MarkitaiError as error:
+            error.usage = answer.usage
+            raise
+        return result
+
+
+@cache
+def _shared(process_id: int) -> tuple["BackgroundLoop", Pipeline]:
+    import atexit
+
+    from markitai.runtime.background import BackgroundLoop
+
+    loop, pipeline = BackgroundLoop(), Pipeline()
+    atexit.register(lambda: os.getpid() == process_id and loop.run(pipeline.aclose()))
+    return loop, pipeline
+
+
+def shared_pipeline() -> tuple["BackgroundLoop", Pipeline]:
+    """This process's pipeline for library callers, with the loop that it runs on."""
+    return _shared(os.getpid())  # a forked child has neither the thread nor the workers
+
+
+def _with_page(job: Job, fetched: "Fetched") -> Job:
+    return job._replace(
+        source=fetched.source,
+        url=public_url(job.source.url or ""),
+        notices=(*job.notices, *fetched.notices),
+        screenshot=fetched.screenshot,
+    )
+
+
+def _cache_rules(options: Options, source: str) -> Options:
+    from fnmatch import fnmatch
+
+    patterns = options.cache.no_cache_patterns
+    if any(fnmatch(source, pattern) or fnmatch(source, f"*/{pattern}") for pattern in patterns):
+        return options._replace(cache=options.cache._replace(no_cache=True))
+    return options
+
+
+def _clean_up_after(job: Job) -> None:
+    """A killed worker cannot remove what it was writing."""
+    if job.folder:
+        remove_abandoned_drafts(job.folder)
+        remove_abandoned_drafts(job.pictures_dir)

@@ -1,0 +1,104 @@
+"""The parent's handle on one worker process."""
+
+import asyncio
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from markitai.errors import MarkitaiError
+from markitai.runtime import channel
+
+# A worker is a fresh interpreter, so the caller's script is never run again. -P keeps the
+# working folder, which may be someone else's, off its import path.
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from markitai.runtime.worker import main; main(int(sys.argv[1]))"
+)
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class WorkerLost(MarkitaiError):
+    """The process crashed or hung, and is gone."""
+
+
+class WorkerProcess:
+    def __init__(self, cores: int) -> None:
+        self.alive = True
+        self.busy = False  # a call was sent and its answer has not come
+        self.unheard = 0  # calls whose answers nobody waits for
+        self.retiring = False
+        self._loop = asyncio.get_running_loop()
+        self._inbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        package_root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+        paths = [path for path in sys.path if path not in ("", os.getcwd())] + [package_root]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, str(cores), *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD,
+            # Its own group: Ctrl-C is the parent's to handle, and a kill takes its children too.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self.pid = self._process.pid
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def has_ended(self) -> bool:
+        return not self.alive or self._process.poll() is not None
+
+    def send(self, *message: Any) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # `receive` reports the death
+            channel.send(self._process.stdin, *message)
+
+    async def receive(self, patience: float) -> tuple[Any, ...]:
+        try:
+            async with asyncio.timeout(patience):
+                data = await self._inbox.get()
+        except TimeoutError:
+            self.kill()
+            raise WorkerLost(
+                "TIMEOUT",
+                f"The conversion made no progress for {patience:g} seconds and was stopped.",
+                "Convert a part with `pages: ...`, or raise limits.worker_stall_seconds.",
+            ) from None
+        if data is None:
+            self.kill()
+            raise WorkerLost(
+                "CONVERSION_FAILED",
+                f"The converting process crashed or was killed (status {self._process.returncode}).",
+                "Try again. If it repeats, the file is probably damaged or too large for memory.",
+            )
+        message: tuple[Any, ...] = pickle.loads(data)
+        return message
+
+    def kill(self) -> None:
+        if not self.alive:
+            return
+        self.alive = False
+        if sys.platform == "win32":
+            subprocess.run(
+                ["taskkill", "/F", "/T", "/PID", str(self.pid)],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=False,
+            )
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, 9)
+        self._process.wait()
+        with suppress(OSError):
+            assert self._process.stdin
+            self._process.stdin.close()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe, suppress(RuntimeError):  # the loop may have closed
+            while (data := channel.receive(pipe)) is not None:
+                self._loop.call_soon_threadsafe(self._inbox.put_nowait, data)
+                del data
+            self._loop.call_soon_threadsafe(self._inbox.put_nowait, None)
