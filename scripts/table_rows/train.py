@@ -24,8 +24,9 @@ from markitai.layout.boxes import bounds, grown
 from markitai.layout.page import Page
 from markitai.layout.tables import row_model
 from markitai.layout.tables.columns import find_columns, find_walls
+from markitai.layout.tables.cutting import Cutter
 from markitai.layout.tables.drawing import read_drawing
-from markitai.layout.tables.pieces import Cutter, TextRow
+from markitai.layout.tables.pieces import TextRow
 from markitai.layout.tables.row_features import Evidence
 from markitai.layout.tables.rows import in_bands
 from markitai.readers.pdf.extraction import extract_page
@@ -60,7 +61,7 @@ def examples(page: Page, rng: random.Random) -> Iterator[tuple[list[float], bool
             piece.runs[0].style = 0
     walls = find_walls(rows, drawing.down, box[0], box[2])
     edges = [box[0], *find_columns(rows, walls), box[2]]
-    bands = in_bands(rows, drawing.across, keep_blank=False)
+    bands = in_bands(rows, drawing.across)
     evidence = Evidence([band.rows for band in bands], edges, len(walls))
     for number, band in enumerate(bands):
         for index, features in enumerate(evidence.of_band(number), 1):

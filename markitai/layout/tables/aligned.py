@@ -1,221 +1,221 @@
-"""Regions that only the alignment of their text marks out."""
+"""Regions that only the alignment of their text marks out, and rows that continue a region."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from markitai.document import CODE
+from markitai.document import BOLD
+from markitai.layout.boxes import bounds, overlap
 from markitai.layout.page import Box, Line
-from markitai.layout.tables.pieces import MARKER, NUMBER, bounds, is_typed_rule, size_of
-
-CAPTION = re.compile(
-    r"(?i:table|tab\.|tabelle|tableau|tabla|tabella|exhibit|figure|fig\.|chart|表|图|図)"
-    r"\s*[A-Z]{0,2}[-.]?\s?[\dIVX]+(?![a-z]{2})"
+from markitai.layout.tables.lines import (
+    CAPTION,
+    NOTE,
+    SPACED,
+    TABLE_CAPTION,
+    is_monospaced,
+    is_parted,
+    is_typed_rule,
+    is_wordy,
+    line_rows,
+    size_of,
 )
-_SPACED = re.compile(r"\S {3,}\S|\d +[-–−$]?[\d.,]+%? +[-–−$]?\d")
-_LONG = 30  # characters in a line that may be running text
+
+Row = list[Line]
+_MOST_UNPARTED = 12  # rows of text in a row with one cell's lines only
 
 
-def line_rows(lines: list[Line]) -> list[list[Line]]:
-    """Lines by baseline, each row from left to right."""
-    rows: list[list[Line]] = []
-    reach = -1e9
-    for line in sorted(lines, key=lambda line: line.box[1] + line.box[3]):
-        _, top, _, bottom = line.box
-        if top + bottom > reach:
-            reach = top + bottom + 0.8 * min(bottom - top, line.runs[0].size * 1.2)
-            rows.append([line])
-        else:
-            rows[-1].append(line)
-    for row in rows:
-        if len(row) > 1:
-            row.sort(key=lambda line: line.box[0])
-    return rows
+def aligned_regions(lines: list[Line], taken: list[Box]) -> Iterator[Box]:
+    """Stretches of three or more rows of text that are parted at the same places."""
+    rows = line_rows(lines)
+    parted = [row for row in rows if is_parted(row)]
+    if len(parted) < 3:
+        return
+    excluded: set[int] = set()
+    if any(map(is_monospaced, parted)) and not _is_typewritten(lines):
+        excluded.update(id(line) for row in rows if is_monospaced(row) for line in row)
+        if sum(id(row[0]) not in excluded for row in parted) < 3:
+            return
+    companions = {id(line): len(row) for row in parted for line in row}
+    paragraphs = [
+        paragraph
+        for paragraph in _paragraphs(lines)
+        if len(paragraph) > _MOST_UNPARTED
+        or companions.get(id(paragraph[0]), 0) <= companions.get(id(paragraph[-1]), 0)
+    ]
+    excluded.update(id(line) for paragraph in paragraphs for line in paragraph)
+    if excluded:
+        rows = line_rows([line for line in lines if id(line) not in excluded])
+    yield from _regions(rows, [*map(_bounds, paragraphs), *taken])
 
 
-def _is_parted(row: list[Line]) -> bool:
-    if len(row) == 1:
-        return "  " in row[0].text and _SPACED.search(row[0].text) is not None
-    if len(row) == 2 and MARKER.fullmatch(row[0].text):
-        return NUMBER.fullmatch(row[1].text) is not None
-    return any(b.box[0] - a.box[2] > 0.5 * a.runs[0].size for a, b in pairwise(row))
+def _bounds(lines: list[Line]) -> Box:
+    return bounds([line.box for line in lines])
 
 
-def _running_text(lines: list[Line]) -> list[list[Line]]:
-    """Paragraphs: long lines of about one width, each written right below the last."""
-    paragraphs = []
+def _is_typewritten(lines: list[Line]) -> bool:
+    """Elsewhere, monospaced text in columns is a listing or a program's output."""
+    typed = [line for line in lines if is_monospaced([line])]
+    return len(typed) > 0.9 * len(lines) or any(TABLE_CAPTION.match(line.text) for line in typed)
+
+
+def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
+    """Long lines of about one width, each written right below the last."""
     run: list[Line] = []
     for line in lines:
         left, top, right, bottom = line.box
         if run:
             last_left, last_top, last_right, _ = run[-1].box
             height = bottom - top
-            follows = (
-                0.5 * height < top - last_top < 1.6 * height and abs(left - last_left) < 3 * height
-            )
-            if (
-                follows
-                and abs(right - last_right) < 0.2 * (right - left)
-                and "   " not in line.text
-            ):
+            follows = 0.5 * height < top - last_top < 1.8 * height
+            follows = follows and abs(left - last_left) < 3 * height
+            if follows and abs(right - last_right) < 0.2 * (right - left) and is_wordy(line):
                 run.append(line)
                 continue
             if len(run) > 2:
-                paragraphs.append([*run, line] if follows and right < last_right else run)
-        wordy = len(line.text) > _LONG or (len(line.text) > 14 and line.text[7] > "\u2e80")
-        run = [line] if wordy and "   " not in line.text else []
-    return [*paragraphs, run] if len(run) > 2 else paragraphs
+                yield [*run, line] if follows and right < last_right else run
+        run = [line] if is_wordy(line) else []
+    if len(run) > 2:
+        yield run
 
 
-def aligned_regions(lines: list[Line], taken: list[Box]) -> Iterator[Box]:
-    """Stretches of three or more rows of text that are parted at the same places."""
-    if sum(map(_is_parted, line_rows(lines))) < 3:
-        return
-    paragraphs = _running_text(lines)
-    excluded = {id(line) for paragraph in paragraphs for line in paragraph}
-    if not all(line.runs[0].style & CODE for line in lines[len(lines) // 8 :: 4]):
-        excluded.update(
-            id(line)
-            for line in lines
-            if all(run.style & CODE for run in line.runs) and "  " in line.text
-        )
-    obstacles = [*map(bounds, paragraphs), *taken]
-    free = [line for line in lines if id(line) not in excluded]
-    yield from _regions(free, obstacles)
-
-
-def _regions(lines: list[Line], obstacles: list[Box]) -> Iterator[Box]:
-    rows = line_rows(lines)
+def _regions(rows: list[Row], obstacles: list[Box]) -> Iterator[Box]:
     start = floor = 0
     while start < len(rows):
-        if not _is_parted(rows[start]) or CAPTION.match(rows[start][0].text):
+        if not is_parted(rows[start]) or CAPTION.match(rows[start][0].text):
             start += 1
             continue
-        end = start + _extent(rows[start : start + 1], rows[start + 1 :], obstacles, 1) + 1
-        if sum(map(_is_parted, rows[start:end])) < 3:
+        end = start + 1 + _extent([rows[start]], rows[start + 1 :], obstacles, downward=True)
+        if sum(map(is_parted, rows[start:end])) < 3:
             start += 1
             continue
-        start -= _extent(rows[start:end][::-1], rows[floor:start][::-1], obstacles, -1)
+        start -= _extent(rows[start:end][::-1], rows[floor:start][::-1], obstacles, downward=False)
         inside = [line for row in rows[start:end] for line in row]
-        box = bounds(inside)
-        beside = [o for o in obstacles if _overlap(o, box) and o[2] - o[0] < box[2] - box[0]]
-        outer = [o for o in beside if o[0] < box[0] + 20 or o[2] > box[2] - 20]
-        if outer:  # headings and short lines of a column of prose stand beside the table
-            apart = [
-                line
-                for line in inside
-                if not any(line.box[0] < o[2] and o[0] < line.box[2] for o in outer)
-            ]
-            if len(apart) > 0.7 * len(inside):
-                box = bounds(apart)
-        yield box
+        box = _bounds(inside)
+        # Headings and short lines of a column of prose may stand beside the table.
+        beside = [
+            other
+            for other in obstacles
+            if overlap(other, box) and (other[0] < box[0] + 20) != (other[2] > box[2] - 20)
+        ]
+        apart = [
+            line
+            for line in inside
+            if not any(line.box[0] < other[2] and other[0] < line.box[2] for other in beside)
+        ]
+        yield _bounds(apart) if len(apart) > 0.8 * len(inside) else box
         start = floor = end
 
 
-def _overlap(a: Box, b: Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
-
-
-def grown(box: Box, inside: list[Line], lines: list[Line], drawn_width: bool = True) -> Box:
+def with_further_rows(box: Box, inside: list[Line], lines: list[Line]) -> Box:
     """A ruled region with the rows above and below it that keep to its columns."""
     left, top, right, bottom = box
     near = [line for line in lines if line.box[0] < right and line.box[2] > left]
     rows = line_rows(inside)
     above = line_rows([line for line in near if line.box[1] + line.box[3] < 2 * top])[::-1]
     below = line_rows([line for line in near if line.box[1] + line.box[3] > 2 * bottom])
-    if count := _extent(rows, below, [], 1, box):
+    if count := _extent(rows, below, [], downward=True, frame=box):
         bottom = max(line.box[3] for line in below[count - 1])
-    if count := _extent(rows[::-1], above, [], -1, box):
+    if count := _extent(rows[::-1], above, [], downward=False, frame=box):
         top = min(line.box[1] for line in above[count - 1])
     return left, top, right, bottom
 
 
 def _extent(
-    known: list[list[Line]],
-    further: list[list[Line]],
+    known: list[Row],
+    further: list[Row],
     obstacles: list[Box],
-    direction: int,
+    *,
+    downward: bool,
     frame: Box | None = None,
 ) -> int:
     """How many of the further rows belong with the known ones, which end next to them."""
-    parted = [row for row in known if _is_parted(row)][-6:]
-    if not parted:
+    parted = [row for row in known[-30:] if is_parted(row)][-6:]
+    if not parted or not further:
         return 0
-    left, _, right, _ = frame or bounds([line for row in parted for line in row])
+    left, _, right, _ = frame or _bounds([line for row in parted for line in row])
     previous = known[-1]
     size = size_of(previous[0])
-    pitches = [abs(b[0].box[3] - a[0].box[3]) for a, b in pairwise(known[-8:])]
+    pitches = [abs(b[0].box[3] - a[0].box[3]) for a, b in pairwise(known[-9:])]
     accepted = 0
     for count, row in enumerate(further, 1):
-        pitch = abs(row[0].box[3] - previous[0].box[3])
-        usual = max(pitches[-8:], default=2 * size)
-        low, high = sorted((row[0].box[3], previous[0].box[3]))
-        limit = (
-            1.25 * usual + 0.3 * size if frame and not accepted else max(2.9 * size, 1.3 * usual)
-        )
+        first = row[0]
+        low, high = sorted((first.box[3], previous[0].box[3]))
+        pitch, usual = high - low, max(pitches[-8:], default=2.4 * size)
+        if frame and count == 1:  # past a rule, only what comes as close as the next row would
+            limit = max(1.25 * usual + 0.3 * size, 2 * size)
+        else:
+            limit = max(3.1 * size, 1.3 * usual)
         if (
-            pitch > min(limit, 5 * size)
-            or count - accepted > 7
-            or CAPTION.match(row[0].text)
-            or size_of(row[0]) > 1.35 * size
-            or (frame and (row[0].box[0] < left - size or row[-1].box[2] > right + size))
+            pitch > min(limit, 6 * size)
+            or count - accepted > _MOST_UNPARTED
+            or CAPTION.match(first.text)
+            or NOTE.match(first.text)
+            or size_of(first) > 1.35 * size
+            or (frame and (first.box[0] < left - size or row[-1].box[2] > right + size))
             or any(
-                o[1] < high - size and o[3] > low + size and o[0] < left + size < o[2]
-                for o in obstacles
+                other[1] < high - size and other[3] > low and other[0] < left + size < other[2]
+                for other in obstacles
             )
         ):
             break
-        if is_typed_rule(row[0].text):
-            previous = row
+        previous = row
+        if is_typed_rule(first.text):
             continue
         crossed = _crossings(row, parted)
-        if _is_parted(row):
-            heading = direction < 0 or count < 3 or len(row) > 2
-            if crossed > (len(row) if heading else 0) or not _shares_gap(row, parted):
+        if is_parted(row):
+            may_span = not downward or count < 3 or len(row) > 2
+            if crossed > (2 * len(row) if may_span else 0) or not _shares_gap(row, parted):
+                break
+            if downward and accepted > 2 and pitch > 1.6 * usual and _starts_anew(row, parted):
                 break
             accepted = count
             parted = [*parted[-5:], row]
             if not frame:
-                left, right = min(left, row[0].box[0]), max(right, row[-1].box[2])
+                left, right = min(left, first.box[0]), max(right, row[-1].box[2])
         else:
-            indented = row[0].box[0] > parted[-1][0].box[2]
-            width = row[-1].box[2] - row[0].box[0]
-            if crossed and width > 0.6 * (right - left) and not indented:
+            indented = first.box[0] > min(other[0].box[2] for other in parted)
+            if crossed and not indented and row[-1].box[2] - first.box[0] > 0.6 * (right - left):
                 break
-            close = pitch < 1.45 * size and count == accepted + 1 and not frame
-            wraps = row[0].text[0].islower() and direction > 0
-            if (
-                close
-                and (indented or wraps)
-                and (not crossed or direction < 0)
-                and row[0].box[0] < right
-            ):
+            close = (
+                pitch < max(1.5 * size, 1.1 * min(pitches[-3:], default=0))
+                and count == accepted + 1
+            )
+            wraps = downward and not crossed and (first.text[0].islower() or pitch < 0.85 * usual)
+            heads = indented and (not downward or not crossed) and first.box[0] < right
+            if close and (heads or wraps) and not (frame and count == 1 and not heads):
                 accepted = count
         pitches.append(pitch)
-        previous = row
     return accepted
 
 
-def _crossings(row: list[Line], parted: list[list[Line]]) -> int:
-    """How many gaps the row's lines bridge, in most of the parted rows."""
+def _starts_anew(row: Row, parted: list[Row]) -> bool:
+    """A bold row of words after a gap is the header of another table."""
+
+    def heads(cells: Row) -> bool:
+        return all(line.runs[0].style & BOLD and line.text[0].isalpha() for line in cells)
+
+    return heads(row) and not heads(parted[-1])
+
+
+def _crossings(row: Row, parted: list[Row]) -> int:
+    """How many gaps the row's lines bridge, in most of the last parted rows."""
+    solid = [line.box for line in row if not SPACED.search(line.text)]
     counts = sorted(
         sum(
-            line.box[0] < a.box[2] and b.box[0] < line.box[2]
-            for line in row
-            if "  " not in line.text and not _SPACED.search(line.text)
+            left < a.box[2] and b.box[0] < right
             for a, b in pairwise(other)
+            for left, _, right, _ in solid
         )
         for other in parted[-3:]
     )
     return counts[len(counts) // 2]
 
 
-def _shares_gap(row: list[Line], parted: list[list[Line]]) -> bool:
+def _shares_gap(row: Row, parted: list[Row]) -> bool:
     if len(row) == 1 or any(len(other) == 1 for other in parted):
         return True
     return any(
         a.box[2] < d.box[0] and c.box[2] < b.box[0]
-        for other in parted[-3:]
+        for other in reversed(parted)
         for a, b in pairwise(row)
         for c, d in pairwise(other)
     )

@@ -38,10 +38,35 @@ def find_columns(rows: list[TextRow], walls: list[float]) -> list[float]:
     edges.sort()
     for row in rows:
         for piece in row:
-            slack = min(0.4 * piece.size, (piece.right - piece.left) / 2)
-            piece.first = bisect_left(edges, piece.left + slack)
-            piece.last = max(piece.first, bisect_left(edges, piece.right - slack))
+            _place(piece, edges)
+        if any(piece.last > piece.first and piece.words for piece in row):
+            row[:] = [part for piece in row for part in _parted(piece, edges)]
     return edges
+
+
+def _place(piece: Piece, edges: list[float]) -> None:
+    slack = min(0.4 * piece.size, (piece.right - piece.left) / 2)
+    piece.first = bisect_left(edges, piece.left + slack)
+    piece.last = max(piece.first, bisect_left(edges, piece.right - slack))
+
+
+def _parted(piece: Piece, edges: list[float]) -> list[Piece]:
+    """The cells of a piece that is several, set so tightly that only the columns tell."""
+    if piece.first == piece.last or not piece.words:
+        return [piece]
+    gaps = [after.left - before.right for before, after in pairwise(piece.words)]
+    for index, (before, after) in enumerate(pairwise(piece.words), 1):
+        reach = 0.6 * piece.size
+        if not any(before.right - reach < edge < after.left + reach for edge in edges):
+            continue
+        parts = piece.part(piece.words[:index]), piece.part(piece.words[index:])
+        stretched = gaps[index - 1] > max(0.33 * piece.size, 1.3 * min(gaps))
+        if stretched or all(part.is_number for part in parts):
+            for part in parts:
+                _place(part, edges)
+            if parts[0].last < parts[1].first:
+                return [parts[0], *_parted(parts[1], edges)]
+    return [piece]
 
 
 def _gutters(rows: list[TextRow], *, walled: bool) -> list[float]:

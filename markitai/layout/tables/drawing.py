@@ -1,9 +1,13 @@
 """A page's shapes, sorted into the rules that may bound cells and the marks of a chart."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import TypeAlias
 
+from markitai.layout.boxes import grown, overlap
 from markitai.layout.page import Box, Page
 
 Rule: TypeAlias = tuple[float, float, float]  # where it lies, then its start and end along itself
@@ -15,30 +19,41 @@ WHITE = 0xFFFFFF
 
 @dataclass(slots=True)
 class Drawing:
-    across: list[Rule]  # top to bottom; the edges of shaded rows are among them
+    across: list[Rule]  # top to bottom; the edges of shaded areas are among them
     down: list[Rule]  # left to right
+    drawn: list[Rule]  # `across` without the edges of shading
     fills: list[Box]
     curves: list[Box]
 
     def within(self, box: Box) -> "Drawing":
-        left, top, right, bottom = box[0] - TOUCH, box[1] - TOUCH, box[2] + TOUCH, box[3] + TOUCH
+        """The part in a table's box, where a shaded cell or two is no reason for a new row."""
+        left, top, right, bottom = grown(box, TOUCH)
 
-        def inside(boxes: list[Box]) -> list[Box]:
-            return [
-                b
-                for b in boxes
-                if left <= (b[0] + b[2]) / 2 <= right
-                and b[1] < box[3]
-                and b[3] > box[1]
-                and b[3] - b[1] < 2 * (bottom - top)
+        def level_rules(rules: list[Rule]) -> list[Rule]:
+            near = rules[bisect_left(rules, (top,)) : bisect_left(rules, (bottom,))]
+            return [rule for rule in near if rule[1] < box[2] and rule[2] > box[0]]
+
+        across, drawn = level_rules(self.across), level_rules(self.drawn)
+        if across != drawn:
+            wide = [
+                rule
+                for _, level in groupby(across, key=itemgetter(0))
+                for rules in (list(level),)
+                if length(rules) > 0.5 * (right - left)
+                for rule in rules
             ]
-
+            across = joined(wide + drawn)
         return Drawing(
-            [r for r in self.across if top <= r[0] <= bottom and r[1] < box[2] and r[2] > box[0]],
+            across,
             [r for r in self.down if left <= r[0] <= right and r[1] < box[3] and r[2] > box[1]],
-            inside(self.fills),
-            inside(self.curves),
+            drawn,
+            [fill for fill in self.fills if overlap(fill, box)],
+            [curve for curve in self.curves if overlap(curve, box)],
         )
+
+
+def length(rules: list[Rule]) -> float:
+    return sum(end - start for _, start, end in rules)
 
 
 def read_drawing(page: Page) -> Drawing:
@@ -61,13 +76,12 @@ def read_drawing(page: Page) -> Drawing:
             down += (left, top, bottom), (right, top, bottom)
         elif shape.color != WHITE and width * height < backdrop:
             fills.append((box, shape.color))
-    across = _joined(across)
-    if fills:
-        across = _joined(across + _shading_edges(fills))
-    return Drawing(across, _joined(down), [box for box, _ in fills], curves)
+    drawn = joined(across)
+    across = joined(drawn + _shading_edges(fills)) if fills else drawn
+    return Drawing(across, joined(down), drawn, [box for box, _ in fills], curves)
 
 
-def _joined(strokes: list[Rule]) -> list[Rule]:
+def joined(strokes: list[Rule]) -> list[Rule]:
     """Whole rules from their strokes: producers draw a border cell by cell, or dash by dash."""
     levels: list[list[Rule]] = []
     level = -1e9

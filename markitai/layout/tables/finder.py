@@ -1,72 +1,93 @@
 """Tries the regions of a page that may be tables, the best marked first."""
 
+from markitai.layout.boxes import grown, overlap
 from markitai.layout.page import Box, FoundTable, Line, Page
-from markitai.layout.tables.aligned import aligned_regions, grown
+from markitai.layout.tables.aligned import aligned_regions, with_further_rows
 from markitai.layout.tables.cells import to_table
-from markitai.layout.tables.drawing import read_drawing
+from markitai.layout.tables.cutting import Cutter
+from markitai.layout.tables.drawing import TOUCH, Drawing, joined, read_drawing
 from markitai.layout.tables.grid import Grid, build_grid
-from markitai.layout.tables.lookalikes import lookalike
-from markitai.layout.tables.pieces import Cutter, lines_within
+from markitai.layout.tables.lines import caption_of, is_typed_rule, lines_within
+from markitai.layout.tables.lookalikes import Setting, is_plainly_no_table, lookalike
 from markitai.layout.tables.ruled import lattices, stacks
 
 
 class Finder:
     def __init__(self, page: Page) -> None:
-        self.page = page
-        self.free = [line for line in page.lines if line.runs and line.text]
-        self.found: list[tuple[Grid, list[Line]]] = []
+        self._page = page
+        self._free = [line for line in page.lines if line.upright and line.runs and line.text]
+        self._found: list[tuple[Grid, list[Line]]] = []
         self._drawing = read_drawing(page)
         self._cutter = Cutter(page)
 
     def search(self) -> None:
         drawing = self._drawing
         if drawing.across:
-            boxes = list(lattices(drawing, self.free)) if drawing.down else []
+            boxes = lattices(drawing, self._free) if drawing.down else []
             for box in boxes:
-                self._try_ruled(box, [other for other in boxes if other is not box], lattice=True)
-            for box in stacks(drawing, self.free) if self.free else ():
-                self._try_ruled(box, [], lattice=False)
-        for box in aligned_regions(self.free, [grid.box for grid, _ in self.found]):
+                self._try_ruled(box, boxes, walled=True)
+            for box in stacks(drawing, self._free) if self._free else ():
+                self._try_ruled(box, [], walled=False)
+        for box in aligned_regions(self._free, [grid.box for grid, _ in self._found]):
             self.take(box)
 
-    def _try_ruled(self, box: Box, others: list[Box], *, lattice: bool) -> None:
-        inside = lines_within(self.free, box)
+    def _try_ruled(self, box: Box, all_boxes: list[Box], *, walled: bool) -> None:
+        inside = lines_within(self._free, box)
         if len(inside) < 2:
             return
-        if not (lattice and self._is_closed(box) and len(inside) > 8):
-            claimed = {id(line) for other in others for line in lines_within(self.free, other)}
-            wider = grown(box, inside, [line for line in self.free if id(line) not in claimed])
-            if wider != box and self.take(wider, lattice=lattice):
+        if not (walled and len(inside) > 8 and self._has_left_border(box)):
+            others = [other for other in all_boxes if other != box and other[0] < box[2]]
+            claimed = {id(line) for other in others for line in lines_within(self._free, other)}
+            unclaimed = [line for line in self._free if id(line) not in claimed]
+            longer = with_further_rows(box, inside, unclaimed)
+            if longer != box and self.take(longer, walled=walled):
                 return
-        self.take(box, lattice=lattice)
+        self.take(box, walled=walled)
 
-    def _is_closed(self, box: Box) -> bool:
+    def _has_left_border(self, box: Box) -> bool:
         return any(
-            abs(at - box[0]) < 3 and end - start > 0.5 * (box[3] - box[1])
+            abs(at - box[0]) < TOUCH
+            and min(end, box[3]) - max(start, box[1]) > (box[3] - box[1]) / 2
             for at, start, end in self._drawing.down
         )
 
-    def take(self, box: Box, *, lattice: bool = False) -> bool:
-        """Read the free text in a box as a table, if it is one."""
-        lines = lines_within(self.free, box)
-        if any(_overlap(grid.box, box) for grid, _ in self.found):
+    def take(self, box: Box, *, walled: bool = False, vouched: bool = False) -> bool:
+        """Read the text in a box as a table if it is one; `vouched` says a model thinks so."""
+        if any(overlap(grown(grid.box, -TOUCH), box) for grid, _ in self._found):
             return False
-        drawing = self._drawing.within(box)
-        rows = self._cutter.rows(lines, drawing.down, ruled=lattice)
-        if not rows:
+        lines = lines_within(self._free, box)
+        drawing = _with_typed_rules(self._drawing.within(box), lines)
+        pictures = [figure.box for figure in self._page.figures if overlap(figure.box, box)]
+        setting = Setting(caption_of(box, self._free), pictures, vouched)
+        if not lines or is_plainly_no_table(lines, drawing, setting):
             return False
-        grid = build_grid(box, rows, drawing)
-        if lookalike(grid):
+        lines += self._turned_lines(box)
+        rows = self._cutter.rows(lines, drawing.down, walled=walled)
+        if not rows or lookalike(grid := build_grid(box, rows, drawing), setting):
             return False
-        self.found.append((grid, lines))
+        self._found.append((grid, lines))
         taken = set(map(id, lines))
-        self.free = [line for line in self.free if id(line) not in taken]
+        self._free = [line for line in self._free if id(line) not in taken]
         return True
 
+    def _turned_lines(self, box: Box) -> list[Line]:
+        """Headings set sideways, but not a watermark across the table."""
+        return [
+            line
+            for line in lines_within([line for line in self._page.lines if not line.upright], box)
+            if line.box[2] - line.box[0] < 2.5 * line.runs[0].size
+        ]
+
     def tables(self) -> list[FoundTable]:
-        tables = [FoundTable(g.box, to_table(g), g.edges, lines) for g, lines in self.found]
+        tables = [
+            FoundTable(grid.box, to_table(grid), grid.edges, lines) for grid, lines in self._found
+        ]
         return sorted(tables, key=lambda table: table.box[1])
 
 
-def _overlap(a: Box, b: Box) -> bool:
-    return min(a[2], b[2]) - max(a[0], b[0]) > 5 and min(a[3], b[3]) - max(a[1], b[1]) > 5
+def _with_typed_rules(drawing: Drawing, lines: list[Line]) -> Drawing:
+    typed = [line.box for line in lines if is_typed_rule(line.text)]
+    if typed:
+        rules = [((top + bottom) / 2, left, right) for left, top, right, bottom in typed]
+        drawing.across = joined(drawing.across + rules)
+    return drawing

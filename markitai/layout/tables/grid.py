@@ -1,7 +1,9 @@
 """A region of a page as rows, columns and merged cells."""
 
+import math
+import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from markitai.layout.page import Box
 from markitai.layout.tables.columns import find_columns, find_walls
@@ -10,6 +12,7 @@ from markitai.layout.tables.pieces import Piece, TextRow
 from markitai.layout.tables.rows import Band, in_bands, split_bands
 
 _MOST_HEADER_ROWS = 4
+_YEAR = re.compile(r"(?:19|20)\d\d\b")
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +61,8 @@ def build_grid(box: Box, rows: list[TextRow], drawing: Drawing) -> Grid:
     walls = find_walls(rows, drawing.down, box[0], box[2])
     edges = [box[0], *find_columns(rows, walls), box[2]]
     width = len(edges) - 1
-    bands = split_bands(in_bands(rows, drawing.across, keep_blank=bool(walls)), edges, len(walls))
+    blank_width = 0.9 * (box[2] - box[0]) if walls else math.inf
+    bands = split_bands(in_bands(rows, drawing.across, blank_width=blank_width), edges, len(walls))
     cells = [_row_of_cells(number, band, width) for number, band in enumerate(bands)]
     grid = Grid(box, drawing, rows, walls, edges, bands, cells)
     if walls:
@@ -137,13 +141,14 @@ def _widen_group_headings(grid: Grid) -> None:
     """A heading covers the columns that its short rule does, or that it is centred above."""
     if len(grid.walls) == grid.width - 1:
         return
-    for number in range(min(_MOST_HEADER_ROWS - 1, len(grid.cells) - 2)):
-        row = grid.cells[number]
-        if all(area.pieces and area.first == area.last for area in row[1:]):
-            return
+    sparse = takewhile(
+        lambda row: not all(area.pieces and area.first == area.last for area in row[1:]),
+        grid.cells[: min(_MOST_HEADER_ROWS - 1, len(grid.cells) - 2)],
+    )
+    for number, row in reversed(list(enumerate(sparse))):
         extents = _column_extents(grid, number + 1)
         for area in dict.fromkeys(row[1:]):
-            if not area.pieces or area.first == 0:
+            if not area.pieces or area.first == 0 or (number and _holds_data(row)):
                 continue
             first, last = area.first, area.last
             while first > 1 and not row[first - 1].pieces:
@@ -174,6 +179,11 @@ def _widen_group_headings(grid: Grid) -> None:
             ]
             if centred:
                 grid.merge(number, number, *max(centred)[1:])
+
+
+def _holds_data(row: list[Area]) -> bool:
+    texts = [area.text for area in row[1:] if area.pieces and area.pieces[0].is_number]
+    return bool(row[0].pieces) and any(not _YEAR.match(text) for text in texts)
 
 
 def _is_alone_above(row: list[Area], area: Area) -> bool:

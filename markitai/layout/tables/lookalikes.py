@@ -1,192 +1,215 @@
 """Tells tables from what else sets text in rows and columns."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import pairwise
 
 from markitai.document import BOLD, CODE
+from markitai.layout.boxes import area, overlap
+from markitai.layout.page import Box, Line
+from markitai.layout.tables.charts import is_chart
+from markitai.layout.tables.drawing import Drawing, length
 from markitai.layout.tables.grid import Grid
+from markitai.layout.tables.lines import SPACED, TABLE_CAPTION, is_parted, line_rows
 from markitai.layout.tables.pieces import BULLET, MARKER, NUMBER, Piece
 
+_SAMPLED_ROWS = 60
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
 _SECTION_NUMBER = re.compile(r"(?i)(?:\w+ )?(?:[A-Z]|[\dIVX]+)(?:\.\d+)*[.:]?")
+_INDEX_ENTRY = re.compile(r"[^\W\d].*[^\d,],? \d{1,4}(?:[-–,] ?\d+)*$")
 _MATH_FONT = re.compile(r"(?i)CM(?:MI|SY|EX)|Math|MT(?:MI|SY|EX)|Symbol")
 
 
-def lookalike(grid: Grid) -> str | None:
-    """What the grid is if it is not a table."""
-    pieces = [piece for row in grid.text_rows for piece in row]
-    rows = [
-        [" " if len(a.pieces) > 30 else a.text for a in dict.fromkeys(row)]
-        for row in grid.cells[:60]
-    ]
+@dataclass(slots=True)
+class Setting:
+    """What is known of a region besides its text and its rules."""
+
+    caption: str
+    pictures: list[Box]
+    vouched: bool  # a layout model takes it for a table
+
+    @property
+    def announced(self) -> bool:
+        return self.vouched or TABLE_CAPTION.match(self.caption) is not None
+
+
+def is_plainly_no_table(lines: list[Line], drawing: Drawing, setting: Setting) -> bool:
+    """A quick test that spares most lists of terms and formulas the cost of a grid."""
+    if setting.announced or drawing.down or len(drawing.across) > 2:
+        return False
+    rows = [row for row in line_rows(lines) if is_parted(row)]
+    if len(rows) < 2 or _share(map(_is_formula, lines)) > 0.3:
+        return True
+    pairs = _share(
+        len(row) == 2 and not NUMBER.fullmatch(row[1].text) and not SPACED.search(row[1].text)
+        for row in rows
+    )
+    return pairs > 0.8 and not drawing.across and not rows[0][-1].runs[0].style & BOLD
+
+
+def _is_formula(line: Line) -> bool:
+    if NUMBER.fullmatch(line.text):
+        return False
+    return "=" in line.text or any(_MATH_FONT.search(run.font) for run in line.runs)
+
+
+def lookalike(grid: Grid, setting: Setting) -> str | None:
+    """What the grid is, if it is not a table."""
+    pieces = [piece for row in grid.text_rows[: 2 * _SAMPLED_ROWS] for piece in row]
+    rows = [[cell.text for cell in dict.fromkeys(row)] for row in grid.cells[:_SAMPLED_ROWS]]
     rows = [row for row in rows if any(row)]
     full = [row for row in rows if sum(map(bool, row)) > 1]
-    ruled = sum(1 for band in grid.bands[1:] if band.rules)
-    lattice = bool(grid.walls) and ruled > 0
-    if grid.width < 2 or not full or len(grid.cells) < 2:
-        return "text"
-    if _is_chart(grid, pieces):
+    width = grid.box[2] - grid.box[0]
+    ruled = sum(length(band.rules) > 0.6 * width for band in grid.bands[1:])
+    if len(grid.cells) < 2 or not full:
+        return None if setting.announced and ruled and len(rows) > 2 else "text"
+    body = full if len(full) > len(rows) / 2 else rows  # without the labels of groups
+    filled = _share(bool(text) for row in body for text in row)
+    if is_chart(grid, pieces, filled):
         return "chart"
-    filled = sum(bool(text) for row in rows for text in row) / sum(map(len, rows))
-    if lattice:
+    if _is_prose(grid, pieces, ruled):
+        return "prose"
+    if grid.walls and ruled:
         headed = sum(map(bool, rows[0])) >= len(rows[0]) - 1
         return "diagram" if filled < 0.3 and not headed else None
-    framed = len(grid.drawing.across) >= 2 and ruled > 0
-    if len(full) < (1 if framed and len(rows) > 3 else 2 if framed else 3):
-        return "text"
-    if filled < (0.35 if framed else 0.5):
-        return "scattered labels"
-    if _is_contents(grid, full, pieces):
+    if setting.caption and not setting.announced and (filled < 0.9 or not ruled):
+        return "figure"
+    if len(grid.drawing.down) > 3 and not ruled and filled < 0.85:
+        return "diagram"
+    if not setting.vouched and _is_contents(full, pieces):
         return "contents"
-    columns = [
-        [row[column].text for row in grid.cells[:60] if row[column].pieces]
-        for column in range(grid.width)
-    ]
-    if _is_list(columns) and ruled < 3:
-        return "list"
-    if framed:
-        return None
-    if (
-        _share([all(run.style & CODE for run in piece.runs) for piece in pieces]) > 0.9
-        and _share([piece.is_number for piece in pieces]) < 0.6
-    ):
-        return "code"
-    if (
-        _share(
-            [any(_MATH_FONT.search(run.font) for run in p.runs) or "=" in p.text for p in pieces]
-        )
-        > 0.3
-    ):
-        return "formula"
-    if _is_prose(grid, pieces):
-        return "prose"
-    if _share([piece.text.endswith((":", "：")) for piece in pieces]) > 0.3:
-        return "form"
-    if _alignment(grid) < 0.7:
+    if setting.announced or ruled > 1 or (ruled and len(grid.drawing.across) > 2):
+        if filled < 0.35 and _alignment(grid) < 0.8:
+            return "scattered labels"
+        return "list" if not setting.announced and ruled < 3 and _is_list(grid) else None
+    return _unruled_lookalike(grid, pieces, setting, len(full), filled, ruled)
+
+
+def _unruled_lookalike(
+    grid: Grid, pieces: list[Piece], setting: Setting, full_rows: int, filled: float, ruled: int
+) -> str | None:
+    figures = _share(piece.is_number for piece in pieces if piece.first)
+    covered = sum(
+        overlap(picture, grid.box)
+        for picture in setting.pictures
+        if area(picture) < 3 * area(grid.box)
+    )
+    headed = ruled > 0 or _has_bold_header(grid)
+    if full_rows < (2 if ruled else 3):
+        return "text"
+    if filled < 0.5 or _alignment(grid) < 0.7 or (covered > 0.2 * area(grid.box) and filled < 0.95):
         return "scattered labels"
-    if grid.width == 2:
-        figures = _share([NUMBER.fullmatch(text) is not None for text in columns[1]]) > 0.7
-        if not (figures and len(full) > 3) and not _has_bold_header(grid):
-            return "list"
+    if _is_list(grid):
+        return "list"
+    if _share(bool(piece.runs[0].style & CODE) for piece in pieces) > 0.9 and figures < 0.6:
+        return "code"
+    if _share(piece.text.endswith((":", "：")) for piece in pieces) > 0.3:
+        return "form"
+    if _share(bool(_INDEX_ENTRY.match(piece.text)) for piece in pieces) > 0.6:
+        return "index"
+    if not headed and figures < 0.2 and all(map(_is_wordy, _columns(grid, pieces))):
+        return "prose"
+    if grid.width == 2 and not headed and (figures < 0.7 or full_rows < 4):
+        return "list"
+    if (
+        not headed
+        and not any(row[0].pieces and not row[0].pieces[0].is_number for row in grid.cells)
+        and filled < 0.9
+    ):
+        return "scattered labels"
     return None
 
 
-def _share(flags: list[bool]) -> float:
-    return sum(flags) / len(flags) if flags else 0.0
+def _share(flags: Iterable[bool]) -> float:
+    listed = list(flags)
+    return sum(listed) / len(listed) if listed else 0.0
 
 
 def _has_bold_header(grid: Grid) -> bool:
     def bold(row: list[Piece]) -> bool:
-        return len(row) > 1 and all(piece.runs[0].style & BOLD for piece in row)
+        return all(piece.runs[0].style & BOLD for piece in row)
 
-    return bold(grid.text_rows[0]) and not any(map(bold, grid.text_rows[2:4]))
-
-
-def _is_chart(grid: Grid, pieces: list[Piece]) -> bool:
-    left, top, right, bottom = grid.box
-    size = pieces[0].size
-    drawing = grid.drawing
-
-    def holds_text(box: tuple[float, float, float, float]) -> bool:
-        return any(
-            box[0] - 2 < p.left and p.right < box[2] + 2 and box[1] < p.middle < box[3]
-            for p in pieces
-        )
-
-    curves = [
-        box
-        for box in drawing.curves
-        if min(box[2] - box[0], box[3] - box[1]) > 1.5 * size
-        and max(box[2] - box[0], box[3] - box[1]) > 3 * size
-        and box[2] - box[0] < 0.95 * (right - left)
-        and box[1] > top + size
-    ]
-    if curves and (len(curves) > 2 or len(pieces) < 3 * len(grid.cells) * grid.width / 4):
-        return True
-    # Bars have one thickness and many lengths; shaded cells line up at both ends.
-    for along, across in (0, 1), (1, 0):
-        lengths: dict[int, set[int]] = {}
-        for box in drawing.fills:
-            thickness = round(box[across + 2] - box[across])
-            lengths.setdefault(thickness, set()).add(round(box[along + 2] - box[along]))
-        for thickness, found in lengths.items():
-            if len(found) >= 3:
-                bars = [
-                    box
-                    for box in drawing.fills
-                    if round(box[across + 2] - box[across]) == thickness
-                ][:40]
-                levels = [r[0] for r in (drawing.down if along == 0 else [])]
-                if (
-                    along == 0
-                    and _share([any(abs(b[2] - x) < 7 for x in [*levels, right]) for b in bars])
-                    > 0.6
-                ):
-                    continue
-                if _share([holds_text(bar) for bar in bars]) < 0.3 and (
-                    not grid.walls or len(pieces) < len(grid.cells) * grid.width / 2
-                ):
-                    return True
-    return False
+    body = [row for row in grid.text_rows[2:8] if len(row) > 1]
+    return (
+        bold(grid.text_rows[0])
+        and grid.text_rows[0][-1].first > 0
+        and _share(map(bold, body)) < 0.5
+    )
 
 
-def _is_contents(grid: Grid, rows: list[list[str]], pieces: list[Piece]) -> bool:
+def _is_contents(rows: list[list[str]], pieces: list[Piece]) -> bool:
     entries = [[text for text in row if text] for row in rows]
     paged = [entry for entry in entries if _PAGE_NUMBER.fullmatch(entry[-1])]
-    if (
-        _share([piece.led for piece in pieces]) > 0.15
-        and _share([piece.is_number for piece in pieces]) < 0.55
-        and len(paged) > 0.4 * len(entries)
-    ):
-        return True
-    if len(paged) < 0.7 * len(entries) or grid.width > 4:
+    if len(paged) < 0.7 * len(entries):
         return False
-    titled = [len(e) == 2 or (len(e) == 3 and bool(_SECTION_NUMBER.fullmatch(e[0]))) for e in paged]
+    titled = _share(
+        (len(entry) == 2 or (len(entry) == 3 and bool(_SECTION_NUMBER.fullmatch(entry[0]))))
+        and not NUMBER.fullmatch(entry[-2])
+        for entry in paged
+    )
     pages = [int(entry[-1]) for entry in paged if entry[-1].isdecimal()]
-    headed = not _PAGE_NUMBER.fullmatch(entries[0][-1]) and entries[0][-1].lower() not in (
-        "page",
-        "seite",
-    )
-    return (
-        not headed and _share(titled) > 0.8 and _share([a <= b for a, b in pairwise(pages)]) > 0.85
-    )
+    heading = entries[0][-1].lower().rstrip("s.")
+    headed = not _PAGE_NUMBER.fullmatch(heading) and heading not in ("page", "seite", "página")
+    rising = _share(a <= b for a, b in pairwise(pages)) > 0.85
+    return titled > 0.8 and rising and (not headed or any(piece.led for piece in pieces))
 
 
-def _is_list(columns: list[list[str]]) -> bool:
-    def marks(column: list[str]) -> bool:
+def _is_list(grid: Grid) -> bool:
+    columns = [
+        [row[column].text for row in grid.cells[:_SAMPLED_ROWS] if row[column].pieces]
+        for column in range(grid.width)
+    ]
+
+    def are_marks(column: list[str]) -> bool:
         return (
-            _share([bool(MARKER.fullmatch(t)) or (t.isdecimal() and len(t) < 4) for t in column])
-            > 0.8
+            _share(bool(MARKER.fullmatch(t) or _SECTION_NUMBER.fullmatch(t)) for t in column) > 0.8
         )
 
-    def words(column: list[str]) -> bool:
-        return _share([NUMBER.fullmatch(text) is None for text in column]) > 0.7
-
-    if _share([bool(BULLET.match(text)) and len(text) > 3 for text in columns[0]]) > 0.6:
+    if _share(bool(BULLET.match(text)) and len(text) > 3 for text in columns[0]) > 0.6:
         return True
+    worded = [column for column in columns if not are_marks(column)]
+    if not are_marks(columns[0][:1]) or not are_marks(columns[0]):
+        return False
+    if len(worded) == 1:
+        return worded[0] is columns[-1] and _share(not NUMBER.fullmatch(t) for t in worded[0]) > 0.7
+    return len(columns) == 4 and _share(bool(MARKER.fullmatch(text)) for text in columns[2]) > 0.8
+
+
+def _columns(grid: Grid, pieces: list[Piece]) -> list[list[Piece]]:
+    """Those that matter: not a stray label, nor the markers of a list."""
+    columns: list[list[Piece]] = [[] for _ in range(grid.width)]
+    for piece in pieces:
+        if not MARKER.fullmatch(piece.text):
+            columns[piece.first].append(piece)
+    least = min(len(grid.cells), max(map(len, columns))) / 3
+    return [column for column in columns if len(column) > least]
+
+
+def _is_wordy(column: list[Piece]) -> bool:
     return (
-        len(columns) <= 3
-        and all(map(marks, columns[:-1]))
-        and words(columns[-1])
-        and marks(columns[0][:1])
+        _share(len(p.text) > 20 or (len(p.text) > 10 and p.text[5] > "\u2e80") for p in column)
+        > 0.55
     )
 
 
-def _is_prose(grid: Grid, pieces: list[Piece]) -> bool:
-    """Columns of running text: no column is of short entries."""
-    for column, (left, right) in enumerate(pairwise(grid.edges)):
-        own = [piece for piece in pieces if piece.first == column]
-        wordy = [len(p.text) > 20 and p.right - p.left > 0.6 * (right - left) for p in own]
-        if len(own) > len(grid.cells) / 2 and _share(wordy) < 0.5:
-            return False
-    return True
+def _is_prose(grid: Grid, pieces: list[Piece], ruled: int) -> bool:
+    """Columns of running text in a frame."""
+    if len(grid.text_rows) < (11 if ruled else 5) or ruled > 2:
+        return False
+    return all(
+        _share(len(piece.text) > 15 for piece in column) > 0.55
+        and _share(piece.text[0].islower() for piece in column) > 0.3
+        for column in _columns(grid, pieces)
+    )
 
 
 def _alignment(grid: Grid) -> float:
     """The share of pieces that line up with another in their column: left, right or centre."""
     flags = []
     for column in range(grid.width):
-        pieces = [p for row in grid.cells[grid.header_rows : 40] for p in row[column].pieces]
+        cells = dict.fromkeys(row[column] for row in grid.cells[grid.header_rows : 30])
+        pieces = [piece for cell in cells for piece in cell.pieces]
         for index, piece in enumerate(pieces):
             slack = 0.35 * piece.size
             flags.append(

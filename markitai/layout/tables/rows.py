@@ -1,6 +1,8 @@
 """Which rows of text make one row of a table."""
 
+import math
 from bisect import bisect_left
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -18,7 +20,10 @@ class Band:
     rows: list[TextRow] = field(default_factory=list)
 
 
-def in_bands(rows: list[TextRow], across: list[Rule], *, keep_blank: bool) -> list[Band]:
+def in_bands(
+    rows: list[TextRow], across: list[Rule], *, blank_width: float = math.inf
+) -> list[Band]:
+    """Rules longer than `blank_width` with room between them make a blank row."""
     levels = [row[0].middle for row in rows]
     size = rows[0][0].size
     above: list[list[Rule]] = [[] for _ in range(len(rows) + 1)]
@@ -28,8 +33,9 @@ def in_bands(rows: list[TextRow], across: list[Rule], *, keep_blank: bool) -> li
             above[index].append(rule)
     bands: list[Band] = []
     for index, rules in enumerate(above):
-        if keep_blank and index:
-            bands += [Band([a]) for a, b in pairwise(rules) if b[0] - a[0] > 1.1 * size]
+        if index and len(rules) > 1:
+            long = [rule for rule in rules if rule[2] - rule[1] > blank_width]
+            bands += [Band([a]) for a, b in pairwise(long) if b[0] - a[0] > 1.1 * size]
         if index < len(rows):
             if rules or not index:
                 bands.append(Band(rules))
@@ -49,17 +55,39 @@ def _underlines(rule: Rule, row: TextRow) -> bool:
 
 def split_bands(bands: list[Band], edges: list[float], walls: int) -> list[Band]:
     """One band for each row of the table."""
-    if all(len(band.rows) < 2 for band in bands):
-        return bands
-    evidence = Evidence([band.rows for band in bands if band.rows], edges, walls)
+    evidence = None
+    total = sum(len(band.rows) for band in bands)
+    closed = 2 * walls >= len(edges) - 2 and walls > 0
     split: list[Band] = []
     number = 0
     for band in bands:
         split.append(Band(band.rules, band.rows[:1]))
-        if len(band.rows) > 1:
+        if len(band.rows) > 1 and closed and not _may_be_several(band.rows, total, len(edges) - 1):
+            split[-1].rows = band.rows
+        elif len(band.rows) > 1:
+            evidence = evidence or Evidence([b.rows for b in bands if b.rows], edges, walls)
             for row, features in zip(band.rows[1:], evidence.of_band(number), strict=True):
                 if starts_row(features):
                     split.append(Band([]))
                 split[-1].rows.append(row)
         number += bool(band.rows)
     return split
+
+
+def _may_be_several(rows: list[TextRow], total: int, width: int) -> bool:
+    """In a lattice, what the rules enclose is one row unless its text clearly says otherwise."""
+    full = [row for row in rows if len(row) > 1]
+    if len(full) < 2:
+        return any(piece.last > piece.first for piece in rows[0])
+    figures = Counter(p.first for row in full for p in row[1:] if p.is_number and p.text[0] != "(")
+    if max(figures.values(), default=0) > 1:
+        return True
+    if any(piece.last > piece.first for row in rows for piece in row):
+        return True
+    if width > 2 and len(full) > 3 and len(rows) > 0.3 * total:
+        return True
+    pitches = [below[0].middle - above[0].middle for above, below in pairwise(rows)]
+    return any(
+        pitch > 1.9 * row[0].size and row[0].first == 0 and len(row) > max(1, width / 2)
+        for pitch, row in zip(pitches, rows[1:], strict=True)
+    )

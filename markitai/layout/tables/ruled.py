@@ -1,21 +1,29 @@
 """Regions that rules mark out: lattices, and stacks of rules of one width."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Literal
 
+from markitai.layout.boxes import area
 from markitai.layout.page import Box, Line
-from markitai.layout.tables.aligned import CAPTION, line_rows
 from markitai.layout.tables.drawing import TOUCH, Drawing, Rule
-from markitai.layout.tables.pieces import lines_within, size_of
+from markitai.layout.tables.lines import (
+    CAPTION,
+    NOTE,
+    is_monospaced,
+    is_parted,
+    is_wordy,
+    line_rows,
+    lines_within,
+    size_of,
+)
 
-_NOTE = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente)\b|[*†注]")
 _SAME_END = 8.0
 
 
-def lattices(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
-    """The bounds of each set of rules that meet and part at least two columns, largest first."""
+def lattices(drawing: Drawing, lines: list[Line]) -> list[Box]:
+    """The bounds of each set of rules that meet and part two columns or more, smallest first."""
     boxes = []
     for across, down in _connected(drawing):
         left = min(min(rule[1] for rule in across), down[0][0])
@@ -25,7 +33,7 @@ def lattices(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
         inner = [rule for rule in down if left + _SAME_END < rule[0] < right - _SAME_END]
         if inner:
             boxes += _without_prose((left, top, right, bottom), across, inner, lines)
-    yield from sorted(boxes, key=lambda box: (box[2] - box[0]) * (box[1] - box[3]))
+    return sorted(boxes, key=area)
 
 
 def _connected(drawing: Drawing) -> Iterator[tuple[list[Rule], list[Rule]]]:
@@ -70,16 +78,20 @@ def _without_prose(box: Box, across: list[Rule], inner: list[Rule], lines: list[
     first, last = min(rule[1] for rule in inner), max(rule[2] for rule in inner)
     boxes = []
     for upper, lower in pairwise(levels):
-        middle = (upper + lower) / 2
-        if any(start < lower - TOUCH and end > upper + TOUCH for _, start, end in inner):
+        walled = any(start < lower - TOUCH and end > upper + TOUCH for _, start, end in inner)
+        if walled and across[0][0] - TOUCH < upper and lower < across[-1][0] + TOUCH:
             continue
         rows = line_rows(lines_within(lines, (left, upper, right, lower)))
         if not rows:
             continue
         text = " ".join(line.text for row in rows for line in row)
-        outer = not first < middle < last
-        prose = len(text) > 100 and sum(len(row) > 1 for row in rows) <= len(rows) / 2
-        if CAPTION.match(text) or (outer and (prose or _NOTE.match(text))):
+        if walled:  # the rules between a page's columns may end on a table
+            foreign = sum(is_wordy(row[0]) and not is_parted(row) for row in rows) > 3
+        else:
+            prose = len(text) > 100 and sum(map(is_parted, rows)) <= len(rows) / 2
+            outer = not first < (upper + lower) / 2 < last
+            foreign = bool(CAPTION.match(text) or (outer and (prose or NOTE.match(text))))
+        if foreign:
             boxes.append((left, top, right, upper))
             top = lower
     boxes.append((left, top, right, bottom))
@@ -98,16 +110,23 @@ def stacks(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
         alike = rules[bisect_left(lefts, left - _SAME_END) : bisect_right(lefts, left + _SAME_END)]
         alike = sorted(r for r in alike if abs(r[2] - right) < _SAME_END and r not in seen)
         seen.update(alike)
-        top = bottom = None
+        levels: list[float] = []  # of the rules of the stack so far
+        labelled = False  # a band without columns has come since
         for (upper, _, _), (lower, _, _) in pairwise(alike):
             kind = _kind_of_band(lines, (left, upper, right, lower))
-            if kind == "columns":
-                top, bottom = upper if top is None else top, lower
-            elif kind == "prose" and top is not None and bottom is not None:
-                yield left, top, right, bottom
-                top = None
-        if top is not None and bottom is not None:
-            yield left, top, right, bottom
+            if kind == "columns" or (kind == "entries" and len(levels) == 2 and not labelled):
+                levels += [lower] if levels else [upper, lower]
+                labelled = False
+            elif kind == "entries" and not levels and labelled:
+                yield left, max(at for at, _, _ in alike if at < upper), right, lower
+            elif kind == "prose":
+                if levels:
+                    yield left, levels[0], right, levels[-1]
+                levels, labelled = [], False
+            else:
+                labelled = True
+        if levels:
+            yield left, levels[0], right, levels[-1]
 
 
 def _bridged(across: list[Rule]) -> list[Rule]:
@@ -121,30 +140,33 @@ def _bridged(across: list[Rule]) -> list[Rule]:
     return [rule for rule in whole if rule[2] - rule[1] > 60]
 
 
-def _kind_of_band(lines: list[Line], box: Box) -> str:
+def _kind_of_band(lines: list[Line], box: Box) -> Literal["columns", "entries", "label", "prose"]:
+    """What lies between two rules; "entries" are short lines in a single column."""
     left, top, right, bottom = box
     inside = lines_within(lines, box)
     if not inside:
         return "prose" if bottom - top > 30 else "label"
-    rows = line_rows(inside)
     size, width = size_of(inside[0]), right - left
+    running = sum(
+        line.box[2] - line.box[0] > 0.8 * width and len(line.text) > 50
+        for line in inside
+        if is_wordy(line)
+    )
+    if running > 1 + len(inside) / 20 or (len(inside) > 4 and is_monospaced(inside)):
+        return "prose"
+    rows = line_rows(inside)
     levels = [top, *((row[0].box[1] + row[0].box[3]) / 2 for row in rows), bottom]
     if (
         any(line.box[0] < left - 2 * size or line.box[2] > right + 2 * size for line in inside)
         or any(CAPTION.match(row[0].text) for row in rows)
-        or _NOTE.match(rows[0][0].text)
+        or NOTE.match(rows[0][0].text)
         or max(b - a for a, b in pairwise(levels)) > 7 * size
     ):
         return "prose"
-    parted = sum(len(row) > 1 or "   " in row[0].text for row in rows)
-    running = sum(
-        len(row) <= 3
-        and all(len(line.text) > 30 and "   " not in line.text for line in row)
-        and min(line.box[2] - line.box[0] for line in row) > 0.8 * width / len(row)
-        for row in rows
-    )
-    if running > max(1, 0.25 * len(rows)) or (running and not parted):
-        return "prose"
-    if parted:
+    parted = sum(map(is_parted, rows))
+    staggered = min(line.box[2] for line in inside) + size < max(line.box[0] for line in inside)
+    if len(rows) > 10 and parted < len(rows) / 5:
+        return "prose" if staggered or running or len(rows) > 40 else "entries"
+    if parted or (staggered and len(rows) > 1 and not running):
         return "columns"
-    return "label" if len(rows) < 3 or all(len(line.text) < 30 for line in inside) else "prose"
+    return "prose" if running else "label" if len(rows) < 3 else "entries"

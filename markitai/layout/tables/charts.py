@@ -1,0 +1,104 @@
+"""Tells the labels of a chart or a diagram from the cells of a table."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+
+from markitai.layout.boxes import area, overlap
+from markitai.layout.page import Box
+from markitai.layout.tables.grid import Grid
+from markitai.layout.tables.pieces import Piece
+
+_TICK = re.compile(r"[$€£]?(-?\d+(?:\.\d+)?)[%kKM]?")
+
+
+def is_chart(grid: Grid, pieces: list[Piece], filled: float) -> bool:
+    """`filled` is the share of cells with text: the fuller a grid, the more proof it takes."""
+    if _has_curves(grid, pieces[0].size, filled):
+        return True
+    return filled < 0.9 and (
+        _has_scale(grid) or _has_bars(grid, pieces) or _is_struck(grid, pieces)
+    )
+
+
+def _has_curves(grid: Grid, size: float, filled: float) -> bool:
+    """Lines, slices and arrows, but not a frame or a header with round corners."""
+    width = grid.box[2] - grid.box[0]
+    curves = [
+        box
+        for box in grid.drawing.curves
+        if min(box[2] - box[0], box[3] - box[1]) > 1.5 * size
+        and max(box[2] - box[0], box[3] - box[1]) > 3 * size
+        and overlap(box, grid.box) < 0.9 * area(grid.box)
+        and not (box[1] < grid.box[1] + size and box[3] - box[1] < 5 * size)
+        and not (box[2] - box[0] > 0.95 * width and box[3] - box[1] < 5 * size)
+    ]
+    if grid.walls and filled > 0.9:
+        return False
+    return (
+        len(curves) > 2
+        or (bool(curves) and filled < 0.75)
+        or any(overlap(box, grid.box) < 0.7 * area(box) for box in curves)
+    )
+
+
+def _has_scale(grid: Grid) -> bool:
+    """Numbers at the left that fall in equal steps."""
+    ticks = [
+        float(match[1])
+        for row in grid.text_rows[:60]
+        if not row[0].first
+        and (match := _TICK.fullmatch(row[0].text.replace(",", "").replace("−", "-")))
+    ]
+    steps = [round(upper - lower, 6) for upper, lower in pairwise(ticks)]
+    even = any(a == b == c > 0 for a, b, c in zip(steps, steps[1:], steps[2:], strict=False))
+    return even and not all(1900 < tick < 2100 for tick in ticks)
+
+
+def _has_bars(grid: Grid, pieces: list[Piece]) -> bool:
+    """Bars have one thickness and many lengths, and end where no row or column does."""
+    rules = grid.drawing.down, grid.drawing.across
+    for along in 0, 1:
+        bars: dict[int, list[Box]] = defaultdict(list)
+        for box in grid.drawing.fills[:400]:
+            bars[round(box[3 - along] - box[1 - along])].append(box)
+        stops = [grid.box[2 - along], *(rule[0] for rule in rules[along])]
+        for alike in bars.values():
+            # Upright bars rise from their axis, and level ones run to the right.
+            tip, slack = (1, 2) if along else (2, 7)
+            loose = [bar for bar in alike if all(abs(bar[tip] - at) > slack for at in stops)]
+            lengths = {round(bar[along + 2] - bar[along]) for bar in loose}
+            if (
+                len(lengths) > 2
+                and sum(_is_shading(bar, pieces) for bar in loose[:20]) < len(loose[:20]) / 2
+            ):
+                return True
+    return False
+
+
+def _is_shading(box: Box, pieces: list[Piece]) -> bool:
+    """Shading behind a line or a cell of text, which fills much of it."""
+    return any(
+        box[0] - 2 < piece.left
+        and piece.right < box[2] + 2
+        and box[1] < piece.middle < box[3]
+        and (box[3] - box[1] < 1.5 * piece.size or not piece.is_number)
+        for piece in pieces
+    )
+
+
+def _is_struck(grid: Grid, pieces: list[Piece]) -> bool:
+    """Rules run through the labels, or point at them as a legend's do."""
+    rules = grid.drawing.drawn
+    if len(rules) > 200:
+        return False
+    struck = sum(
+        any(
+            abs(at - p.middle) < 0.2 * p.size
+            and start - 2 * p.size < p.right
+            and p.left < end + 2 * p.size
+            for at, start, end in rules
+        )
+        for p in pieces[:60]
+    )
+    return struck > max(2, 0.3 * len(pieces[:60]))

@@ -1,0 +1,99 @@
+"""What whole lines say about a table, before any is cut into cells. Every page pays for this."""
+
+import re
+from itertools import pairwise
+
+from markitai.document import CODE
+from markitai.layout.page import Box, Line
+from markitai.layout.tables.pieces import MARKER, NUMBER
+
+_LABEL = r"\s*[A-Z]{0,2}[-.]?\s?[\dIVX]+(?![a-z]{2})"
+TABLE_CAPTION = re.compile(
+    r"(?i:table|tab\.|tabel(?:le|la|a)?|tableau|tabla|exhibit|таблица|表)" + _LABEL
+)
+FIGURE_CAPTION = re.compile(
+    r"(?i:figur[ea]|fig\.|chart|graph|abb\.|abbildung|рис\.|图|図)" + _LABEL
+)
+CAPTION = re.compile(f"{TABLE_CAPTION.pattern}|{FIGURE_CAPTION.pattern}")
+NOTE = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente)\s?[:.]|[*†]\s?\w\w|注[：:]")
+LEADER = re.compile(r"(?:[.·…] ?){4,}|…{2,}")
+SPACED = re.compile(r"\S {3,}\S|\d +[-–−$]?\d[\d.,]*%? +[-–−$]?\d")
+_CONTENTS_ENTRY = re.compile(r"\D\s*(?:[.·…] ?){3}\s*(?:\d{1,4}(?:, ?\d+)*|[ivxlc]{1,6})$")
+_TYPED_RULE = re.compile(r"[-_=─━—][-_=─━—+ ]{5,}")
+LONG = 30  # characters in a line that may be running text
+
+
+def lines_within(lines: list[Line], box: Box) -> list[Line]:
+    left, top, right, bottom = (2 * edge for edge in box)
+    return [
+        line
+        for line in lines
+        if top <= line.box[1] + line.box[3] <= bottom and left <= line.box[0] + line.box[2] <= right
+    ]
+
+
+def line_rows(lines: list[Line]) -> list[list[Line]]:
+    """Lines by baseline, each row from left to right."""
+    rows: list[list[Line]] = []
+    reach = -1e9
+    for line in sorted(lines, key=lambda line: line.box[1] + line.box[3]):
+        _, top, _, bottom = line.box
+        if top + bottom > reach:
+            reach = top + bottom + 0.8 * line.runs[0].size
+            rows.append([line])
+        else:
+            rows[-1].append(line)
+    for row in rows:
+        if len(row) > 1:
+            row.sort(key=lambda line: line.box[0])
+    return rows
+
+
+def size_of(line: Line) -> float:
+    runs = line.runs
+    return (runs[0] if len(runs) == 1 else max(runs, key=lambda run: len(run.text))).size or 1.0
+
+
+def is_typed_rule(text: str) -> bool:
+    return _TYPED_RULE.fullmatch(text) is not None
+
+
+def is_wordy(line: Line) -> bool:
+    text = line.text
+    return (len(text) > LONG or (len(text) > LONG / 2 and text[7] > "\u2e80")) and "   " not in text
+
+
+def is_monospaced(row: list[Line]) -> bool:
+    return all(line.runs[0].style & line.runs[-1].style & CODE for line in row)
+
+
+def is_parted(row: list[Line]) -> bool:
+    """Whether a row may be cells: not a list's item, an entry of contents or columns of prose."""
+    last = row[-1].text
+    if len(row) == 1:
+        spaced = "  " in last or last[-1].isdigit()
+        return spaced and SPACED.search(last) is not None and not _CONTENTS_ENTRY.search(last)
+    if len(row) == 2 and MARKER.fullmatch(row[0].text):
+        return NUMBER.fullmatch(last) is not None
+    if all(map(is_wordy, row)):
+        return False
+    tail = f"{row[-2].text[-12:]} {last[-24:]}"
+    if (". ." in tail or ".." in tail or "……" in tail) and _CONTENTS_ENTRY.search(tail):
+        return False
+    return any(b.box[0] - a.box[2] > 0.5 * a.runs[0].size for a, b in pairwise(row))
+
+
+def caption_of(box: Box, lines: list[Line]) -> str:
+    """The start of a caption that stands just above or below a box."""
+    left, top, right, bottom = box
+    near = [
+        (distance, line.text)
+        for line in lines
+        if top - 60 < line.box[1] < bottom + 30
+        and CAPTION.match(line.text)
+        and line.box[0] < right
+        and line.box[2] > left - 100
+        and (distance := max(0.5 * (top - line.box[3]), line.box[1] - bottom)) > -3
+        and distance < 2.2 * line.runs[0].size
+    ]
+    return min(near)[1] if near else ""
