@@ -25,6 +25,7 @@ _CODE_STYLE = re.compile(r"(html |source )?(preformatted( text)?|code( block)?|v
 _QUOTE_STYLES = ("quote", "intense quote", "quotations", "block text")
 _LONGEST_HEADING = 400  # characters; past this an outline level was set by accident
 MARGIN = Depth(0)
+UNKNOWN = "?"  # as a colour, it hides nothing
 
 
 @dataclass(slots=True)

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from markitai.document import Block, Cell, Row, Table
+from markitai.document import Block, Cell, Table
 from markitai.readers.office.flow import Flow
+from markitai.readers.ooxml.grids import header_row_count
 
 _SAME_EDGE = 100  # twips
 _DEEPEST = 16
@@ -79,7 +80,7 @@ def _table(rows: list[_Row]) -> list[Block]:
     if len(rows) == 1 and len(rows[0].cells) == 1:  # a frame around some paragraphs
         return rows[0].cells[0]
     edges = _column_edges(rows)
-    grid: list[Row] = []
+    grid: list[list[str | Cell]] = []
     above: dict[int, Cell] = {}
     for cells, shapes, _ in rows:
         line: list[str | Cell] = []
@@ -102,7 +103,7 @@ def _table(rows: list[_Row]) -> list[Block]:
         grid.append(line)
         above = current
     headers = next((index for index, row in enumerate(rows) if not row.is_header), 1)
-    return [Table(grid, max(headers, 1))] if grid else []
+    return [Table(grid, header_row_count(grid, headers))] if grid else []
 
 
 def _column_edges(rows: list[_Row]) -> list[int]:

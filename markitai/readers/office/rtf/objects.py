@@ -44,6 +44,17 @@ def equation(math: Group) -> str:
     return latex(root)
 
 
+def old_equation(holder: Group) -> str:
+    if not holder.find(b"objclass").own_text().startswith("Equation"):
+        return ""
+    from markitai.readers.office.compound import embedded_equation
+
+    digits = b"".join(node for node in holder.find(b"objdata") if type(node) is bytes)
+    with suppress(ValueError):
+        return embedded_equation(bytes.fromhex(b"".join(digits.split()).decode()))
+    return ""
+
+
 def _fill(parent: Element, group: Group) -> None:
     if not group.name.startswith(b"m") or group.name == b"mr":
         if text := "".join(filter(str.isprintable, group.own_text())):

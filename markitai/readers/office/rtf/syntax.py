@@ -98,7 +98,9 @@ class _Parser:
                 if not group.name and not group:
                     group.name = word
                     if word in _UNREAD:
-                        return self._end_of_group(match.end())
+                        end = self._end_of_group(match.end())
+                        group.append(self.data[match.end() : end] if word == b"objdata" else b"")
+                        return end
                     group.append((word, int(number) if number else None))
                 elif word in words:
                     group.append((word, int(number) if number else None))

@@ -9,7 +9,7 @@ from markitai import document
 from markitai.context import Context
 from markitai.document import Aside, Block, Math, Note, NoteRef, Paragraph, Span
 from markitai.readers.office.fields import PAGE_NUMBERS, Field
-from markitai.readers.office.flow import Entry, is_blank, once_each
+from markitai.readers.office.flow import UNKNOWN, Entry, is_blank, once_each
 from markitai.readers.office.rtf import definitions, objects
 from markitai.readers.office.rtf.syntax import Group
 from markitai.readers.office.word_tables import CellShape, Story
@@ -37,7 +37,6 @@ _NO_TEXT = frozenset(
 )
 # Marked as ignorable for old readers, but they hold content.
 _TRANSPARENT = frozenset(b"shppict shpgrp shp ud do".split())
-_UNKNOWN = "?"  # as a colour, it hides nothing
 
 
 @dataclass(slots=True)
@@ -198,13 +197,13 @@ class TextReader:
         now = self.now
         settings = now.paragraph | now.character
         if settings.get(b"shading") or settings.get(b"chshdng"):
-            return _UNKNOWN
+            return UNKNOWN
         for word in (b"highlight", b"chcbpat", b"cb", b"cbpat"):
             if settings.get(word):
-                return self.tables.colour(settings[word]) or _UNKNOWN
+                return self.tables.colour(settings[word]) or UNKNOWN
         depth, column = self._depth(), now.story.column()
         is_bare = now.row.painted[column : column + 1] == [False] and b"ts" not in now.row.settings
-        return now.paper if not depth or (depth == 1 and is_bare) else _UNKNOWN
+        return now.paper if not depth or (depth == 1 and is_bare) else UNKNOWN
 
     def _marker(self, group: Group) -> None:
         """The list label as its writer showed it, for readers that cannot count."""
@@ -252,7 +251,7 @@ class TextReader:
         self._comment_author = group.own_text().strip()
 
     def _comment(self, group: Group) -> None:
-        if not self.now.character.get(b"deleted") and (blocks := self._story(group, _UNKNOWN)):
+        if not self.now.character.get(b"deleted") and (blocks := self._story(group, UNKNOWN)):
             self.now.entry.attached.append(Aside("comment", blocks, self._comment_author))
 
     def _margin(self, group: Group) -> None:
@@ -272,7 +271,7 @@ class TextReader:
             self._has_invisible |= bool(group.find(b"shptxt")) and not self._is_gone()
             return
         if group.controls().get(b"shpfblwtxt"):
-            self.now.paper = _UNKNOWN
+            self.now.paper = UNKNOWN
         if "pib" in properties:
             self._picture(properties["pib"].find(b"pict"))
         if "gtextUNICODE" in properties:
@@ -280,12 +279,12 @@ class TextReader:
         self._content(group)
 
     def _text_box(self, group: Group) -> None:
-        self.now.entry.attached += self._story(group, _UNKNOWN)
+        self.now.entry.attached += self._story(group, UNKNOWN)
 
     def _backdrop(self, group: Group) -> None:
         fill = objects.shape_properties(group.find(b"shpinst")).get("fillColor")
         if fill and fill.text() != str(0xFFFFFF):
-            self.now.paper = _UNKNOWN
+            self.now.paper = UNKNOWN
 
     def _unicode_version(self, group: Group) -> None:
         self._content(group.find(b"ud"))
@@ -294,6 +293,12 @@ class TextReader:
         outer = self.now.row
         self._content(group)
         self.now.row = outer
+
+    def _object(self, group: Group) -> None:
+        if not self._is_gone() and (source := objects.old_equation(group)):
+            self.now.entry.inlines.append(Math(source))
+        else:
+            self._content(next(group.groups(b"result"), Group()))
 
     def _equation(self, group: Group) -> None:
         if not self._is_gone() and (source := objects.equation(group)):
@@ -316,6 +321,7 @@ _DESTINATIONS: dict[bytes, Callable[[TextReader, Group], None]] = {
     b"background": TextReader._backdrop,
     b"upr": TextReader._unicode_version,
     b"nesttableprops": TextReader._inner_row,
+    b"object": TextReader._object,
     b"mmath": TextReader._equation,
     **{
         side + pages: TextReader._margin
