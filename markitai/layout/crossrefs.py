@@ -1,5 +1,36 @@
 """Links to places in the same document become links to the headings there."""
 
+from markitai.document import Block, Span, walk_inlines
+from markitai.layout.pieces import LaidPage
+
+_REACH = 70  # points that a link may aim above its heading
+
 
 def place_link(page: int, top: float) -> str:
     return f"#{page}:{top:.0f}"
+
+
+def name_anchors(pages: list[LaidPage]) -> None:
+    for page in pages:
+        for piece in page.pieces:
+            if piece.level:
+                piece.anchor = f"{page.start.number}:{piece.box[1]:.0f}"
+
+
+def resolve_links(blocks: list[Block], pages: list[LaidPage]) -> None:
+    """A link to any other place is dropped: Markdown has nothing there to point at."""
+    by_number = {str(page.start.number): page for page in pages}
+    for inline in walk_inlines(blocks):
+        if type(inline) is Span and inline.link and inline.link[0] == "#":
+            number, _, top = inline.link[1:].partition(":")
+            page = by_number.get(number)
+            inline.link = _heading_at(page, float(top)) if page else None
+
+
+def _heading_at(page: LaidPage, top: float) -> str | None:
+    for index, piece in enumerate(page.pieces):
+        if piece.level:
+            opens_page = index == 0 and top < piece.box[3]
+            if opens_page or piece.box[1] - _REACH < top < piece.box[3] + 4:
+                return f"#{piece.anchor}"
+    return None

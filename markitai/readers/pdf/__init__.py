@@ -1,0 +1,146 @@
+"""PDF: ranges of pages are laid out on any idle core, then assembled into one document."""
+
+from typing import NamedTuple
+
+import pymupdf
+
+from markitai.context import Context
+from markitai.document import Block, Document, Heading, PageStart, plain_text
+from markitai.errors import damaged
+from markitai.layout.assembly import assemble
+from markitai.layout.composition import Vote, lay_out
+from markitai.layout.page import Page
+from markitai.layout.pieces import LaidPage, OutlineEntry
+from markitai.readers.pdf import catalog
+from markitai.readers.pdf.extraction import extract_page, is_undecodable
+from markitai.readers.pdf.figures import PictureStore
+from markitai.readers.pdf.opening import PARSE_ERRORS, open_pdf
+from markitai.source import Source
+
+_RANGE = 12  # pages; each range opens the file and loads its fonts again
+_MOST_RANGES = 40
+_SAMPLE = 6  # pages that are enough to tell furniture from text
+_LONG = 20  # pages of OCR that outlast a client's patience
+
+
+class _Range(NamedTuple):
+    source: Source
+    numbers: list[int]
+    samples: frozenset[int]
+    page_count: int
+
+
+def read(source: Source, context: Context) -> Document:
+    with open_pdf(source, context.options.password) as pdf:
+        count = _page_count(pdf, source)
+        wanted = context.selected_pages(count)
+        samples = _samples(wanted, count, context)
+        document = Document(title=catalog.declared_title(pdf), page_count=count)
+        document.confidential = bool(context.options.password and pdf.metadata.get("encryption"))
+        outline = catalog.read_outline(pdf)
+        if pdf.is_repaired:
+            context.warn("damaged", "The PDF is damaged and was repaired; content may be missing")
+    numbers = sorted({*wanted, *samples})
+    if source.path is None and len(numbers) > _RANGE:  # or the bytes would travel with each range
+        path = context.scratch() / f"{source.digest()}.pdf"
+        path.write_bytes(source.read())
+        source = source._replace(path=path, data=None)
+    is_slow = context.options.ocr.enabled or context.options.accurate
+    step = 2 if is_slow else max(_RANGE, len(numbers) // _MOST_RANGES)
+    ranges = [
+        _Range(source, numbers[start : start + step], samples, count)
+        for start in range(0, len(numbers), step)
+    ]
+    pages = [page for part in context.spread(_read_range, ranges) for page in part]
+    if not any(page.pieces for page in pages) and any(n.code == "damaged" for n in context.notices):
+        raise damaged(source.name, "none of its pages can be read")
+    document.blocks = assemble(pages, outline)
+    document.title = document.title or _opening_heading(document.blocks)
+    return document
+
+
+def _page_count(pdf: pymupdf.Document, source: Source) -> int:
+    try:
+        count: int = pdf.page_count
+    except PARSE_ERRORS:
+        count = 0
+    if not count:
+        raise damaged(source.name, "it has no pages")
+    return count
+
+
+def _samples(wanted: list[int], count: int, context: Context) -> frozenset[int]:
+    """Neighbours of a short selection, so that it loses its running headers as the whole would."""
+    if len(wanted) >= _SAMPLE or context.options.ocr.enabled:
+        return frozenset()
+    near = {number + step for number in wanted for step in (-2, -1, 1, 2)}
+    return frozenset(number for number in near - set(wanted) if 1 <= number <= count)
+
+
+def _opening_heading(blocks: list[Block]) -> str:
+    for block in blocks[:6]:
+        if isinstance(block, PageStart) and block.number > 1:
+            break
+        if isinstance(block, Heading) and block.level == 1:
+            return plain_text(block.inlines).strip()
+    return ""
+
+
+def _read_range(part: _Range, context: Context) -> list[LaidPage]:
+    pages = []
+    with open_pdf(part.source, context.options.password) as pdf:
+        store = PictureStore(context)
+        labels = catalog.page_labels(pdf, part.numbers)
+        unheard = Context(context.options, context.assets_dir, context.scratch_root)
+        for number in part.numbers:
+            context.tick()
+            is_sample = number in part.samples
+            listener = unheard if is_sample else context
+            try:
+                page = _read_page(pdf, number, listener, None if is_sample else store, part)
+            except pymupdf.mupdf.FzErrorBase:
+                listener.warn("damaged", "A damaged page could not be read", number)
+                page = LaidPage(PageStart(number), 1, 1, [])
+            page.sample, page.start.label = is_sample, labels.get(number, "")
+            pages.append(page)
+    pymupdf.TOOLS.reset_mupdf_warnings()  # PyMuPDF keeps them all
+    return pages
+
+
+def _read_page(
+    pdf: pymupdf.Document, number: int, context: Context, store: PictureStore | None, part: _Range
+) -> LaidPage:
+    pdf_page = pdf[number - 1]
+    store = store or PictureStore(context, enabled=False)
+    page = extract_page(pdf_page, context, store, layered=catalog.has_entry(pdf, "OCProperties"))
+    if context.options.ocr.enabled:
+        from markitai.readers.pdf.scans import with_ocr
+
+        page = with_ocr(pdf_page, page, context)
+    elif page.unreadable:
+        _warn_unreadable(page, context, part.page_count)
+    tables = None
+    votes: list[Vote] = []
+    if context.options.accurate and not page.ocr:
+        from markitai.readers.pdf.accurate import consult_model
+
+        advice = consult_model(pdf_page, page)
+        tables = advice.tables
+        votes += ((box, -1) for box in advice.headings)
+    return lay_out(page, tables, votes)
+
+
+def _warn_unreadable(page: Page, context: Context, page_count: int) -> None:
+    hint = "Pass `ocr: true` to read them with OCR."
+    if page_count > _LONG:
+        hint += (
+            " Over MCP, use batch_convert for a file this long, so that the call cannot time out."
+        )
+    if is_undecodable(page):
+        message = "Some pages have text that cannot be decoded"
+        context.warn("undecodable_text", message, page.number, hint=hint)
+        page.lines = [line for line in page.lines if "\ufffd\ufffd" not in line.text]
+    else:
+        context.warn(
+            "scanned_pages", "Some pages look scanned and have no text", page.number, hint=hint
+        )

@@ -80,8 +80,8 @@ def _value(widget: mupdf.PdfAnnot) -> str:
         return "" if is_secret else str(field.pdf_field_value())
     # A choice stores export values; the page shows the text paired with each.
     shown = {
-        field.pdf_choice_widget_option(1, n): field.pdf_choice_widget_option(0, n)
-        for n in range(field.pdf_choice_widget_option_count())
+        field.pdf_choice_field_option(1, n): field.pdf_choice_field_option(0, n)
+        for n in range(field.pdf_choice_field_option_count())
     }
     value = field.pdf_dict_get_inheritable(mupdf.pdf_new_name("V"))
     several = [value.pdf_array_get_text_string(n) for n in range(value.pdf_array_len())]

@@ -14,6 +14,7 @@ from markitai.readers.pdf.hidden import has_unreached_text, remove_hidden
 from markitai.readers.pdf.lines import clean_text, read_lines
 from markitai.readers.pdf.links import attach_links
 from markitai.readers.pdf.painting import Painting, box_of, paint_upright
+from markitai.readers.pdf.strokes import with_exact_strokes
 
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 
@@ -34,7 +35,11 @@ def extract_page(
     hidden: list[Box] = []
     if not keep_hidden:
         hidden = remove_hidden(painting, page_box)
-        if hidden or added.has_hidden_text or has_unreached_text(pdf_page, painting, layered=layered):
+        if (
+            hidden
+            or added.has_hidden_text
+            or has_unreached_text(pdf_page, painting, layered=layered)
+        ):
             context.warn(
                 "hidden_text",
                 "Text that is hidden from a reader of the PDF was left out; "
@@ -44,17 +49,18 @@ def extract_page(
     lines = read_lines(painting.texts)
     attach_links(pdf_page, painting.text_page, lines)
     lines += added.lines
+    shapes = [
+        Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
+        for path in painting.paths
+        if path["alpha"]
+    ]
     page = Page(
         number,
         page_box[2],
         page_box[3],
         lines,
         cache(lambda: _words(painting, hidden, added.lines)),
-        [
-            Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
-            for path in painting.paths
-            if path["alpha"]
-        ],
+        with_exact_strokes(pdf_page, shapes),
         (store or PictureStore(context)).figures(painting.images, number),
         comments=added.comments,
     )

@@ -89,7 +89,9 @@ def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
             defaults = mupdf.FzDefaultColorspaces(None)
             pixmap = mupdf.fz_convert_pixmap(pixmap, rgb, none, defaults, mupdf.FzColorParams(), 1)
         mode = ("L", "LA", "RGB", "RGBA")[pixmap.n() - 1]
-        return Image.frombytes(mode, (pixmap.w(), pixmap.h()), pixmap.fz_pixmap_samples_memoryview())
+        return Image.frombytes(
+            mode, (pixmap.w(), pixmap.h()), pixmap.fz_pixmap_samples_memoryview()
+        )
 
     picture = decoded(image)
     if image.imagemask():  # a stencil says where the ink is

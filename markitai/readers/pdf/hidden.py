@@ -171,7 +171,9 @@ def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> lis
         Image.frombytes("RGB", size, pixmap.fz_pixmap_samples_memoryview())
         for pixmap in (drawn, bare)
     )
-    ink = ImageChops.difference(first, second).point([0] * 14 + [255] * 242 + ([0] * 14 + [255] * 242) * 2)
+    ink = ImageChops.difference(first, second).point(
+        [0] * 14 + [255] * 242 + ([0] * 14 + [255] * 242) * 2
+    )
     x, y = drawn.fz_pixmap_x(), drawn.fz_pixmap_y()
 
     def shows(box: Box) -> bool:
@@ -226,7 +228,9 @@ def _ink_is_anothers(suspect: _Suspect, others: list[tuple[int, Raw]], painting:
     )
 
 
-def _draw(painting: Painting, region: mupdf.FzRect, scale: float, with_text: bool) -> mupdf.FzPixmap:
+def _draw(
+    painting: Painting, region: mupdf.FzRect, scale: float, with_text: bool
+) -> mupdf.FzPixmap:
     matrix = mupdf.fz_scale(scale, scale)
     pixels = mupdf.fz_round_rect(mupdf.fz_transform_rect(region, matrix))
     pixmap = mupdf.fz_new_pixmap_with_bbox(mupdf.fz_device_rgb(), pixels, mupdf.FzSeparations(), 0)

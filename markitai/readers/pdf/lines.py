@@ -5,13 +5,11 @@ import unicodedata
 
 from pymupdf import mupdf
 
-from markitai.document import BOLD, SUBSCRIPT, SUPERSCRIPT
+from markitai.document import BOLD
 from markitai.layout.page import Line, Run
+from markitai.layout.rows import ASCENT, DESCENT, mark_scripts
 from markitai.readers.pdf.fonts import decode_symbols, font_style
 from markitai.readers.pdf.painting import Raw
-
-# Fonts declare wild ascents, so every run gets the same share of its size on each side.
-ASCENT, DESCENT = 0.8, 0.2
 
 _FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _COMBINING = dict(
@@ -101,7 +99,7 @@ def _read_line(raw: Raw) -> Line | None:
         return None
     if not upright:
         return Line(raw["bbox"], runs, text, upright=False)
-    _, top, _, bottom = _mark_scripts(runs).box
+    _, top, _, bottom = mark_scripts(runs).box
     left, right = min([run.box[0] for run in runs]), max([run.box[2] for run in runs])
     return Line((left, top, right, bottom), runs, text)
 
@@ -132,20 +130,6 @@ def _trim(runs: list[Run]) -> None:
             advance = min(advance, 0.27 * first.size)
         first.box = (left + advance * (len(first.text) - len(text)), top, right, bottom)
         first.text = text
-
-
-def _mark_scripts(runs: list[Run]) -> Run:
-    """Flag the small runs that sit above or below the line's main run, which is returned."""
-    main = max(runs, key=lambda run: len(run.text) * run.size**4)
-    baseline = main.box[3] - DESCENT * main.size
-    for run in runs:
-        if run.size < 0.88 * main.size:
-            rise = baseline - (run.box[3] - DESCENT * run.size)
-            if rise > 0.18 * main.size:
-                run.style |= SUPERSCRIPT
-            elif rise < -0.08 * main.size:
-                run.style |= SUBSCRIPT
-    return main
 
 
 def _without_overprints(lines: list[Line]) -> list[Line]:

@@ -25,7 +25,9 @@ def attach_links(pdf_page: pymupdf.Page, text_page: pymupdf.TextPage, lines: lis
         if under and (target := _target(pdf_page, link.uri or "")):
             for line in under:
                 line.runs = [
-                    part for run in line.runs for part in _split(run, left, right, target, text_page)
+                    part
+                    for run in line.runs
+                    for part in _split(run, left, right, target, text_page)
                 ]
         link = link.next
 

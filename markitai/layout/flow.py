@@ -1,0 +1,310 @@
+"""Pieces become blocks, and what a column or a page cut in two is joined again."""
+
+from itertools import pairwise
+from statistics import median_low
+
+from markitai.document import (
+    BOLD,
+    ITALIC,
+    Block,
+    Code,
+    Heading,
+    Inline,
+    Note,
+    PageStart,
+    Paragraph,
+    Span,
+)
+from markitai.layout.boxes import bounds
+from markitai.layout.hyphens import Vocabulary
+from markitai.layout.inlines import BREAK, without_style, wrapped
+from markitai.layout.lists import Lists, drop_false_markers
+from markitai.layout.page import FoundTable
+from markitai.layout.patterns import ends_sentence, is_unspaced
+from markitai.layout.pieces import LaidPage, Piece
+from markitai.layout.tables import join_across_pages
+
+_FLOATS = ("picture", "caption", "labels", "table", "margin", "note")
+_MOST_SKIPPED = 12  # pieces of a sidebar or a figure between the halves of a paragraph
+
+
+class Flow:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._blocks: list[Block] = []
+        self._lists = Lists(self._blocks)
+        self._waiting: list[PageStart] = []  # not placed until it is known what goes on
+        self._deferred: list[Block] = []  # notes and comments, which wait for a list to end
+        self._last: Piece | None = None
+        self._paragraph: tuple[Piece, Paragraph, list[Block]] | None = None  # the latest prose
+        self._listing: tuple[Code, float] | None = None  # and its left edge
+        self._table: FoundTable | None = None
+        self._entries: Paragraph | None = None
+        self._note: tuple[Piece, Paragraph] | None = None
+        self._keys: set[str] = set()
+        self._hyphenated: list[list[Inline]] = []
+        self._number = -1
+
+    def add_page(self, page: LaidPage) -> None:
+        if page.start.number != self._number + 1:
+            self._last = self._paragraph = self._note = None
+        self._number = page.start.number
+        self._waiting.append(page.start)
+        self._lists.turn()
+        pieces = [piece for piece in page.pieces if piece.kind != "note"]
+        drop_false_markers(pieces)
+        pieces = _with_listings_joined(pieces)
+        self._resume_paragraph(pieces, 0)
+        index = 0
+        while index < len(pieces):
+            piece = pieces[index]
+            self._add(piece)
+            index += 1
+            while (
+                self._paragraph
+                and self._paragraph[0] is piece
+                and self._resume_paragraph(pieces, index)
+            ):
+                piece = self._paragraph[0]
+        self._place_starts(self._lists.innermost())
+        self._add_notes(page)
+        self._deferred += page.comments
+
+    def finish(self) -> list[Block]:
+        self._blocks += self._deferred
+        for inlines in self._hyphenated:
+            self._vocabulary.mend(inlines)
+        return self._blocks
+
+    def _place_starts(self, home: list[Block]) -> None:
+        if home is self._blocks and self._deferred:
+            home += self._deferred
+            self._deferred = []
+        if self._waiting:
+            home += self._waiting
+            self._waiting = []
+
+    def _add(self, piece: Piece) -> None:
+        last, self._last = self._last, piece
+        if last and piece.box[3] < last.box[1]:
+            self._lists.turn()
+        if piece.level:
+            self._add_heading(piece)
+        elif piece.table:
+            self._add_table(piece.table, follows_table=bool(last and last.table))
+        elif piece.code:
+            self._add_listing(piece, follows_listing=bool(last and last.code and not last.level))
+        elif piece.kind == "entry":
+            self._add_entry(piece, follows_entry=bool(last and last.kind == "entry"))
+        else:
+            self._add_paragraph(piece)
+
+    def _add_heading(self, piece: Piece) -> None:
+        self._lists.close()
+        self._place_starts(self._blocks)
+        self._paragraph = None
+        inlines = without_style(piece.inlines, BOLD | ITALIC)
+        inlines = [each.replace("\n", " ") if isinstance(each, str) else each for each in inlines]
+        self._watch_hyphens(piece, inlines)
+        self._blocks.append(Heading(piece.level, inlines, piece.anchor))
+
+    def _add_table(self, found: FoundTable, *, follows_table: bool) -> None:
+        earlier = self._table if follows_table and len(self._waiting) == 1 else None
+        if earlier and join_across_pages(earlier, found, self._waiting[0]):
+            self._waiting = []
+            return
+        self._lists.close()
+        self._place_starts(self._blocks)
+        self._blocks.append(found.table)
+        self._table = found
+
+    def _add_listing(self, piece: Piece, *, follows_listing: bool) -> None:
+        self._paragraph = None
+        if follows_listing and self._listing and len(self._waiting) == 1:
+            code, left = self._listing
+            left = left if 0 <= piece.box[0] - left < 20 * piece.hang else piece.box[0]
+            code.page_starts[code.text.count("\n") + 1] = self._waiting.pop()
+            code.text += "\n" + _listing_text(piece, left)
+            return
+        home = self._lists.home_of(piece)
+        self._place_starts(home)
+        self._listing = Code(_listing_text(piece, piece.box[0])), piece.box[0]
+        home.append(self._listing[0])
+
+    def _add_entry(self, piece: Piece, *, follows_entry: bool) -> None:
+        self._lists.close()
+        self._paragraph = None
+        if not (follows_entry and self._entries) or self._waiting:
+            self._place_starts(self._blocks)
+            self._entries = Paragraph([])
+            self._blocks.append(self._entries)
+        else:
+            self._entries.inlines.append("\n")
+        self._entries.inlines += piece.inlines
+        self._watch_hyphens(piece, self._entries.inlines)
+
+    def _add_paragraph(self, piece: Piece) -> None:
+        if piece.marker and piece.kind == "text":
+            self._place_starts(self._lists.innermost())
+            paragraph = self._lists.add_item(piece)
+            home = self._lists.innermost()
+        else:
+            home = self._lists.home_of(piece)
+            self._place_starts(home)
+            paragraph = Paragraph(piece.inlines)
+            home.append(paragraph)
+        self._watch_hyphens(piece, paragraph.inlines)
+        is_aside = self._paragraph and piece.look.size < 0.95 * self._paragraph[0].look.size
+        if piece.kind == "text" and not (is_aside and _is_unfinished(self._paragraph[0])):
+            self._paragraph = piece, paragraph, home
+
+    def _resume_paragraph(self, pieces: list[Piece], start: int) -> bool:
+        """Take from `pieces` the rest of the latest paragraph, if it comes next but for floats."""
+        if not self._paragraph or not self._paragraph[0].runs_on:
+            return False
+        earlier, paragraph, home = self._paragraph
+        for index in range(start, min(start + _MOST_SKIPPED, len(pieces))):
+            later = pieces[index]
+            is_adjacent = index == start and self._last is earlier
+            if _continues(earlier, later, is_adjacent=is_adjacent, new_page=bool(self._waiting)):
+                break
+            is_other_type = later.look.size < 0.95 * earlier.look.size or (
+                later.look.font != earlier.look.font and later.box[2] < pieces[-1].box[0]
+            )
+            if later.kind not in _FLOATS and not is_other_type:
+                return False
+        else:
+            return False
+        if self._waiting and home is self._blocks and self._last is not earlier:
+            _move_to_end(home, paragraph)  # so that floats stay on their own page
+        _join(paragraph.inlines, later, self._waiting)
+        self._hyphenated.append(paragraph.inlines)
+        self._waiting = []
+        self._paragraph, self._last = (pieces.pop(index), paragraph, home), later
+        return True
+
+    def _add_notes(self, page: LaidPage) -> None:
+        keys = {}
+        for piece in page.pieces:
+            if piece.kind != "note":
+                continue
+            if not piece.marker and self._note and _carries_on(self._note[0], piece):
+                paragraph = self._note[1]
+                _join(paragraph.inlines, piece, [])
+                self._hyphenated.append(paragraph.inlines)
+            else:
+                paragraph = Paragraph(piece.inlines)
+                self._watch_hyphens(piece, paragraph.inlines)
+                if piece.marker:
+                    key = keys[piece.marker] = self._new_key(piece.marker)
+                    self._deferred.append(Note(key, [paragraph]))
+                else:
+                    self._deferred.append(paragraph)
+            self._note = piece, paragraph
+        for reference in page.note_refs:
+            reference.key = keys[reference.key]
+
+    def _new_key(self, mark: str) -> str:
+        """Numbering may restart with each chapter or page."""
+        key = mark if mark.isalnum() else "note"
+        if key in self._keys:
+            key = f"{key}-p{self._number}"
+        while key in self._keys:
+            key += "b"
+        self._keys.add(key)
+        return key
+
+    def _watch_hyphens(self, piece: Piece, inlines: list[Inline]) -> None:
+        if BREAK in piece.text:
+            self._hyphenated.append(inlines)
+
+
+def _is_unfinished(piece: Piece) -> bool:
+    return piece.runs_on and not ends_sentence(piece.text)
+
+
+def _continues(earlier: Piece, later: Piece, *, is_adjacent: bool, new_page: bool) -> bool:
+    if later.kind != "text" or later.level or later.marker:
+        return False
+    tolerance = 0.04 if earlier.look.font else 0.2
+    if abs(later.look.size - earlier.look.size) > tolerance * earlier.look.size:
+        return False
+    start = later.text[0]
+    if ends_sentence(earlier.text) and not (start.islower() and earlier.text[-1] == "."):
+        return False
+    has_moved = new_page or later.box[1] < earlier.box[3] - earlier.look.size
+    if start.islower():
+        return earlier.rows > 1 or len(earlier.text) > 35 if has_moved else not is_adjacent
+    is_wide = len(earlier.text) > (20 if is_unspaced(start) else 30) * earlier.rows
+    return (
+        has_moved
+        and is_wide
+        and (earlier.rows > 1 or len(earlier.text) > 60)
+        and not later.indented
+        and (later.rows > 1 or ends_sentence(later.text))
+        and later.look.style == earlier.look.style
+    )
+
+
+def _carries_on(note: Piece, piece: Piece) -> bool:
+    is_marked = piece.text[0].isdigit() or isinstance(piece.inlines[0], Span)
+    return piece.text[0].islower() or not (ends_sentence(note.text) or is_marked)
+
+
+def _join(inlines: list[Inline], later: Piece, starts: list[PageStart]) -> None:
+    last = inlines[-1] if inlines else None
+    rest = later.inlines
+    if isinstance(last, str):
+        inlines[-1] = last = wrapped(last, later.text)
+        if last[-1:] == BREAK and isinstance(rest[0], str):  # a page never starts inside a word
+            ending, space, remainder = rest[0].partition(" ")
+            inlines[-1] += ending + space
+            rest = [remainder, *rest[1:]] if remainder else rest[1:]
+    elif isinstance(last, Span):
+        text = wrapped(last.text, later.text, (last.style, last.link))
+        last.text = text.rstrip()
+        inlines += [" "] * text.endswith(" ")
+    else:
+        inlines.append(" ")
+    inlines += [*starts, *rest]
+
+
+def _move_to_end(blocks: list[Block], block: Block) -> None:
+    for index in range(len(blocks) - 1, -1, -1):
+        if blocks[index] is block:
+            blocks.append(blocks.pop(index))
+            return
+        if isinstance(blocks[index], PageStart):
+            return
+
+
+def _with_listings_joined(pieces: list[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.code
+            and piece.code
+            and not (last.level or piece.level)
+            and -piece.look.size < piece.box[1] - last.box[3] < 3 * piece.look.size
+        ):
+            last.code += piece.code
+            last.box = bounds((last.box, piece.box))
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _listing_text(piece: Piece, left: float) -> str:
+    """Indentation and blank lines come back from the positions."""
+    lines = piece.code or []
+    steps = [lower[1] - upper[1] for upper, lower in pairwise(lines)]
+    size = piece.look.size
+    pitch = median_low([step for step in steps if 0.8 * size < step < 1.9 * size] or [1.2 * size])
+    return "".join(
+        "\n" * min(max(round(step / pitch), bool(index)), 3)
+        + " " * round((x - left) / piece.hang)
+        + text
+        for index, (step, (x, _, text)) in enumerate(zip([0, *steps], lines, strict=True))
+    )

@@ -1,0 +1,227 @@
+"""Which pieces are headings: those that the outline or the tags name, and those that stand out."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from markitai.document import BOLD, CODE, ITALIC
+from markitai.layout.boxes import bounds
+from markitai.layout.patterns import BULLETS, DASHES, DIVISION, SECTION_NUMBER, ends_sentence
+from markitai.layout.pieces import NO_LOOK, LaidPage, Look, OutlineEntry, Piece
+
+_THRESHOLD = 3.0
+_LONGEST = 200
+_NOT_WORDS = re.compile(r"[\W_]+")
+_FORMULA = re.compile(r"[=≤≥∑∫∈±≈]|https?:|www\.|\w@\w")
+_CONTENTS = re.compile(r"(?i)(?:table of )?contents|inhalt(?:sverzeichnis)?|目\s*[次录錄]|index")
+
+
+def body_look(pieces: Sequence[Piece]) -> tuple[Look, int]:
+    """The type of the running text, and how many letters are set in it."""
+    letters: Counter[Look] = Counter()
+    for piece in pieces:
+        if piece.kind in ("text", "entry"):
+            letters[piece.look] += len(piece.text) if piece.kind == "text" else 20
+    if not letters:
+        return NO_LOOK._replace(size=10), 0
+    # Small print can outweigh the text that it annotates, and a title its short page.
+    most = max(letters.values())
+    common = [look for look, count in letters.items() if count > max(0.5 * most, 300)]
+    look = max(common, key=lambda look: look.size) if common else letters.most_common(1)[0][0]
+    return look, letters[look]
+
+
+def find_headings(
+    pages: list[LaidPage], body: Look, outline: Sequence[OutlineEntry]
+) -> tuple[list[Piece], dict[int, int]]:
+    """The headings in order, and by id the levels that the document declares for some."""
+    entries: defaultdict[int, list[OutlineEntry]] = defaultdict(list)
+    for entry in outline:
+        entries[entry.page].append(entry)
+    declared: dict[int, int] = {}
+    scored: list[tuple[Piece, float]] = []
+    for page in pages:
+        _join_labels(page, body)
+        scores = _score_page(page, body)
+        scored += scores
+        declared |= _match_outline(scores, entries[page.start.number])
+    if not declared:
+        declared = {id(piece): piece.vote for piece, _ in scored if piece.vote > 0}
+    # A type that marks headings elsewhere in the document marks one here too.
+    sure = Counter(p.look for p, score in scored if score >= _THRESHOLD + 1 or id(p) in declared)
+    seen = Counter(piece.look for piece, _ in scored)
+    headings = []
+    for piece, score in scored:
+        if piece.look != body and sure[piece.look] >= max(2, 0.5 * seen[piece.look]):
+            score += 1
+        if score >= _THRESHOLD or id(piece) in declared:
+            headings.append(piece)
+    return headings, declared
+
+
+def _join_labels(page: LaidPage, body: Look) -> None:
+    """ "Chapter 3" and the title under it are one heading."""
+    for index in range(min(len(page.pieces) - 2, 5), -1, -1):
+        label, title = page.pieces[index : index + 2]
+        is_number = (
+            label.text.isdigit() and len(label.text) < 3 and label.look.size > 1.3 * body.size
+        )
+        if (
+            (is_number or (len(label.text) < 16 and DIVISION.fullmatch(label.text.rstrip(".:"))))
+            and title.kind == "text"
+            and len(title.text) < 120
+            and title.look.size > max(1.15 * body.size, 0.3 * label.look.size)
+            and title.box[1] - label.box[3] < 4 * title.look.size
+            and not SECTION_NUMBER.match(title.text)
+        ):
+            title.text = f"{label.text} {title.text}"
+            title.inlines = [f"{label.text} ", *title.inlines]
+            title.box = bounds((label.box, title.box))
+            del page.pieces[index]
+
+
+def _score_page(page: LaidPage, body: Look) -> list[tuple[Piece, float]]:
+    pieces = [piece for piece in page.pieces if piece.kind != "margin"]
+    own, letters = body_look(pieces)
+    if letters > 400 and own.size > body.size:
+        body = own
+    is_contents = sum(piece.kind == "entry" for piece in pieces) > max(4, 0.4 * len(pieces))
+    scores = []
+    for index, piece in enumerate(pieces):
+        if len(piece.text) > _LONGEST or not _may_be_heading(piece, body):
+            continue
+        before = pieces[index - 1] if index else None
+        after = pieces[index + 1] if index + 1 < len(pieces) else None
+        score = _type_score(piece, body, page.start.ocr) + _wording_score(piece, body)
+        if score > -1:
+            score += _setting_score(piece, before, after, page, body)
+        if is_contents:
+            is_first = not any(other.kind == "entry" for other in pieces[:index])
+            score += 3 if _CONTENTS.fullmatch(piece.text) else -1 if is_first else -4
+        scores.append((piece, score + 2.5 * (piece.vote > 0) + 1.5 * (piece.vote < 0)))
+    return scores
+
+
+def _may_be_heading(piece: Piece, body: Look) -> bool:
+    if piece.kind == "code":
+        return piece.rows == 1 and piece.look.size > 1.15 * body.size
+    if (
+        piece.kind != "text"
+        or piece.rows > 4
+        or (piece.marker and piece.marker in BULLETS + DASHES)
+    ):
+        return False
+    return any(map(str.isalpha, piece.text))
+
+
+def _type_score(piece: Piece, body: Look, ocr: bool) -> float:
+    look = piece.look
+    ratio = look.size / body.size
+    if ocr:  # sizes are estimates, and nothing else is known
+        score = 3.5 if ratio > 1.45 else 2.5 if ratio > 1.2 else 1 if ratio > 0.9 else -1
+    elif ratio > 1.04:
+        score = 4 if ratio > 1.45 else 3 if ratio > 1.17 else 2 if ratio > 1.08 else 1
+    else:
+        score = 0 if ratio > 0.94 else -0.7 if ratio > 0.86 else -2.5
+    if look.style & ~body.style & BOLD:
+        score += 2
+    elif piece.uniform and look.font != body.font and not look.style & CODE:
+        score += 0.7 if look.style & ITALIC else 1.2 * piece.text.isascii()
+    if look.color != body.color and piece.uniform and _is_unlinked(piece):
+        score += 1
+    if piece.text.isupper() and len(piece.text) > 4:
+        score += 1.2
+    return score
+
+
+def _is_unlinked(piece: Piece) -> bool:
+    return not any(getattr(inline, "link", None) for inline in piece.inlines)
+
+
+def _wording_score(piece: Piece, body: Look) -> float:
+    text = piece.text
+    score = 0.0
+    number = SECTION_NUMBER.match(text)
+    words = text[number.end() :] if number else text
+    if number and not words[0].islower():
+        score += 1.5 if number[1] else 0.3
+    elif DIVISION.match(text):
+        score += 1
+    elif words[0].islower() and not number:
+        score -= 2.5
+    if text[-1] in ",;、，":
+        score -= 2.5
+    elif text[-1] in ".。":
+        score -= 1 if len(text) < 50 else 2
+    elif text[-1] in ":：":
+        score -= 0.3 if len(text) < 40 else 1
+    letters = sum(map(str.isalpha, words))
+    if letters < 0.55 * len(words) or (letters < 3 and words.isascii()):
+        score -= 2
+    if _FORMULA.search(text) or words[0] in "([©":
+        score -= 2
+    is_large = piece.look.size > 1.3 * body.size
+    if len(text) > 90:
+        score -= 0.5 if is_large else 1 if len(text) < 140 else 2
+    if piece.rows > 2:
+        score -= 0.5 if is_large else 1
+    return score - text.count("\n") * (not is_large)
+
+
+def _setting_score(
+    piece: Piece, before: Piece | None, after: Piece | None, page: LaidPage, body: Look
+) -> float:
+    """A heading has space above it and the text that it heads below."""
+    size, (_, top, _, bottom) = piece.look.size, piece.box
+    score = 0.0
+    if bottom < 0.075 * page.height or top > 0.92 * page.height:
+        score -= 0.5 if size > 1.3 * body.size and top < page.height / 2 else 2.5
+    above = top - before.box[3] if before and before.box[1] < top else 3 * size
+    if above < 0.35 * size and before and before.look.size <= size:
+        score -= 0.5 if ends_sentence(before.text or ".") else 1.5
+    if before and before.kind == "caption" and above < size and not ends_sentence(before.text):
+        score -= 1.5
+    if not after:
+        return score - 1.5
+    below = after.box[1] - bottom
+    if below < -0.5 * size:  # what follows is beside it, or in the next column
+        return score - 1
+    if above > below + 0.2 * size and above > 0.6 * size:
+        score += 0.5
+    if after.look == piece.look and len(after.text) < _LONGEST and piece.look != body:
+        score -= 0 if SECTION_NUMBER.match(after.text) and not piece.marker else 1.2
+    elif after.look.size > 1.1 * size and after.look.size > 1.1 * body.size:
+        score -= 1
+    elif below < 3.5 * size and (len(after.text) > 60 or after.marker or after.code or after.table):
+        score += 0.7
+    elif after.kind == "labels":
+        score -= 0.7
+    return score
+
+
+def _match_outline(
+    scores: list[tuple[Piece, float]], entries: list[OutlineEntry]
+) -> dict[int, int]:
+    if not entries:
+        return {}
+    keyed = [
+        (_key(piece.text), piece) for piece, _ in sorted(scores, key=lambda scored: -scored[1])
+    ]
+    levels: dict[int, int] = {}
+    for entry in entries:
+        title = _key(entry.title)
+        for key, piece in keyed:
+            if title and id(piece) not in levels and _same_title(key, title):
+                levels[id(piece)] = entry.level
+                break
+    return levels
+
+
+def _key(text: str) -> str:
+    return _NOT_WORDS.sub("", text).casefold()
+
+
+def _same_title(printed: str, listed: str) -> bool:
+    """Either may have a number or a word such as "Appendix" that the other lacks."""
+    short, long = sorted((printed, listed), key=len)
+    return long.endswith(short) and len(long) - len(short) <= min(10, 3 * len(short))

@@ -1,0 +1,127 @@
+"""Reading order: cut the page into bands and columns, again and again.
+
+Where both cuts are possible, as in a grid, the order in which the file paints its text decides.
+"""
+
+from itertools import accumulate, pairwise
+
+from markitai.layout.pieces import Piece
+
+_ACROSS, _DOWN = 0, 1
+_DEEPEST = 40
+
+
+def in_reading_order(
+    pieces: list[Piece], height: float, *, right_to_left: bool, ocr: bool
+) -> list[Piece]:
+    bands = _split(pieces, _DOWN)
+    head = bands.pop(0) if len(bands) > 1 and _is_margin(bands[0], height) else []
+    foot = bands.pop() if len(bands) > 1 and _is_margin(bands[-1], height) else []
+    body = [piece for band in bands for piece in band]
+    cutter = _Cutter(right_to_left, trusts_file=not ocr and not _is_interleaved(body))
+    return [piece for part in (head, body, foot) for piece in cutter.arrange(part, 0)]
+
+
+def _is_margin(band: list[Piece], height: float) -> bool:
+    return all(
+        piece.box[3] < 0.11 * height or piece.box[1] > 0.89 * height for piece in band
+    ) and all(piece.rows < 3 for piece in band)
+
+
+def _is_interleaved(pieces: list[Piece]) -> bool:
+    """Whether columns were painted row by row, straight across the gutter."""
+    spans = sorted(
+        piece.painted
+        for piece in pieces
+        if piece.painted and piece.kind == "text" and piece.rows > 1
+    )
+    crossings = sum(later[0] < earlier[1] for earlier, later in pairwise(spans))
+    return crossings > 0.25 * len(spans)
+
+
+def _split(pieces: list[Piece], axis: int) -> list[list[Piece]]:
+    """Groups with clear space between them. Boxes may touch a little."""
+    groups: list[list[Piece]] = []
+    reach = -1e9
+    for piece in sorted(pieces, key=lambda piece: piece.box[axis]):
+        if piece.box[axis] > reach - 2.5:
+            groups.append([piece])
+        else:
+            groups[-1].append(piece)
+        reach = max(reach, piece.box[axis + 2])
+    return groups
+
+
+class _Cutter:
+    def __init__(self, right_to_left: bool, *, trusts_file: bool) -> None:
+        self._right_to_left = right_to_left
+        self._trusts_file = trusts_file
+
+    def arrange(self, pieces: list[Piece], depth: int) -> list[Piece]:
+        if len(pieces) < 2:
+            return pieces
+        parts = self._sections(_split(pieces, _DOWN))
+        if len(parts) == 1:
+            parts = _split(pieces, _ACROSS)
+            if self._right_to_left:
+                parts.reverse()
+        if len(parts) == 1 or depth > _DEEPEST:
+            return self._untangle(pieces, depth)
+        return [piece for part in parts for piece in self.arrange(part, depth + 1)]
+
+    def _sections(self, bands: list[list[Piece]]) -> list[list[Piece]]:
+        """Bands, with those reunited that only a chance gap in every column divides."""
+        if all(len(band) == 1 for band in bands):
+            return bands
+        painted = [[piece.painted for piece in band if piece.painted] for band in bands]
+        earliest = [min((span[0] for span in spans), default=10**9) for spans in painted]
+        earliest_below = list(accumulate(reversed(earliest), min))[::-1]
+        sections = [bands[0]]
+        for index, band in enumerate(bands[1:], 1):
+            section = sections[-1]
+            columns = _split(section + band, _ACROSS) if len(section) < 400 else []
+            if len(columns) > 1 and self._flows_down(section, band, columns, earliest_below[index]):
+                sections[-1] = section + band
+            else:
+                sections.append(band)
+        return sections
+
+    def _flows_down(
+        self,
+        section: list[Piece],
+        band: list[Piece],
+        columns: list[list[Piece]],
+        earliest_below: int,
+    ) -> bool:
+        gap = min(piece.box[1] for piece in band) - max(piece.box[3] for piece in section)
+        latest = max((piece.painted[0] for piece in section if piece.painted), default=-1)
+        is_prose = sum(map(_is_prose, columns)) > 1
+        if not self._trusts_file:
+            return is_prose and gap < 36
+        if latest < earliest_below:
+            return False
+        starts = [piece.painted[0] for piece in band if piece.painted]
+        return (is_prose and gap < 36) or (latest > min(starts) if starts else gap < 36)
+
+    def _untangle(self, pieces: list[Piece], depth: int) -> list[Piece]:
+        """No straight cut exists: something juts into the text. Order the rest, then place it."""
+        floats = [piece for piece in pieces if piece.kind in ("picture", "labels", "caption")]
+        if not floats or len(floats) == len(pieces) or depth > _DEEPEST:
+            if self._trusts_file and all(piece.painted for piece in pieces):
+                return sorted(pieces, key=lambda piece: piece.painted or (0, 0))
+            return sorted(pieces, key=lambda piece: (piece.box[1], piece.box[0]))
+        floating = set(map(id, floats))
+        ordered = self.arrange([piece for piece in pieces if id(piece) not in floating], depth + 1)
+        for piece in sorted(floats, key=lambda piece: piece.box[1]):
+            left, top, right, _ = piece.box
+            above = [
+                place
+                for place, other in enumerate(ordered, 1)
+                if other.box[1] <= top and other.box[0] < right and left < other.box[2]
+            ]
+            ordered.insert(max(above, default=0), piece)
+        return ordered
+
+
+def _is_prose(column: list[Piece]) -> bool:
+    return any(len(piece.text) > 60 and piece.rows > 1 for piece in column)
