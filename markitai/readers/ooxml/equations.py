@@ -54,6 +54,7 @@ _FUNCTION = re.compile(
     r"(?:arc)?(?:sin|cos|tan)|(?:sin|cos|tan|cot)h|cot|sec|csc|log|ln|lg|exp|lim(?:sup|inf)?"
     r"|max|min|sup|inf|det|dim|gcd|arg|deg|ker|Pr"
 )
+_TYPED_FUNCTION = re.compile(r"(?<![A-Za-z\\])(sin|cos|tan|log|ln|exp)(?![A-Za-z])")
 _MATHEMATICAL_LETTER = re.compile("[\U0001d400-\U0001d7ffℎ]")  # as PowerPoint stores variables
 _ONE_SYMBOL = re.compile(r"\w|\d+|\\[A-Za-z]+")
 _NEEDLESS_SPACE = re.compile(r"(?<=[A-Za-z]) +(?=[_^{}])")
@@ -98,7 +99,7 @@ def _run(run: Element) -> str:
         return f"\\{text} "
     if _is_on(run, "nor") or run.tag != M + "r":
         return rf"\text{{{text.translate(_TEXT_CHARACTERS)}}}" if text else ""
-    written = text.translate(_CHARACTERS)
+    written = _TYPED_FUNCTION.sub(r"\\\1 ", text.translate(_CHARACTERS))
     if not text.isalpha():
         return written
     weight = _setting(run, "sty", "i")

@@ -71,6 +71,8 @@ _LONGEST_CODE = 255  # Excel's limit
 
 def general(number: float) -> str:
     """All 15 digits that a spreadsheet keeps: how many it shows depends on the column's width."""
+    if 1e15 <= abs(number) < 1e16:  # card and account numbers have 16
+        return f"{number:.0f}"
     text = f"{number:.15g}"
     if "e" in text and 1e-9 <= abs(number) < 1:
         return f"{number:.{14 - math.floor(math.log10(abs(number)))}f}".rstrip("0")

@@ -181,6 +181,8 @@ class _Finder:
         shared = (own & columns).bit_count()
         if 2 * shared < own.bit_count() or columns.bit_count() == 1:
             return False
+        if _repeats_header(first, table[0]):
+            return False
         if not is_all_labels(first):
             gap = band[0].index - (labels or table)[-1].last
             return gap <= 4 or own == columns
@@ -188,7 +190,7 @@ class _Finder:
             return own == columns or shared == own.bit_count()
         titled = bool(labels) or first is not band[0]
         stands_out = first.flags & BOLD_ROW and not body[1].flags & BOLD_ROW
-        if stands_out or first.cells == table[0].cells:
+        if stands_out:
             return False
         heads_numbers = not all(map(is_all_labels, body[1:_SAMPLE]))
         above_had_numbers = len(table) > 1 and not any(map(is_all_labels, table[1:_SAMPLE]))
@@ -254,9 +256,10 @@ class _Finder:
         beside = [area for area in self.declared if area.top <= bottom and area.bottom >= top]
         if any(_spans(area, cut) for area in beside):
             return False
-        if any(area.left == cut for area in beside):
-            return True
         left_mask = (1 << 8 * cut) - 1
+        edge = (used_columns(left) & left_mask).bit_length() // 8
+        if any(area.left == cut or area.right == edge for area in beside):
+            return True
         left_body = [row for row in left if (row.columns & left_mask).bit_count() > 1]
         right_body = [row for row in right if (row.columns & ~left_mask).bit_count() > 1]
         if min(len(left_body), len(right_body)) < 2:
@@ -268,6 +271,15 @@ class _Finder:
         has_own_labels = all(any(map(str.isalpha, row.cells[cut])) for row in right_body)
         ends = [(body[0].index, body[-1].index) for body in (left_body, right_body)]
         return has_own_labels and ends[0] != ends[1]
+
+
+def _repeats_header(row: GridRow, header: GridRow) -> bool:
+    """The same labels again, perhaps for another period."""
+    alike = sum(one == other != "" for one, other in zip(row.cells, header.cells, strict=False))
+    same_start = (
+        row.columns == header.columns and row.cells[row.left :][:1] == header.cells[row.left :][:1]
+    )
+    return same_start and 2 * alike >= row.columns.bit_count()
 
 
 def _spans(area: Area, cut: int) -> bool:

@@ -120,7 +120,9 @@ def _header_rows(rows: list[GridRow], merges: list[Area], columns: list[int]) ->
     count = 1
     while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and is_all_labels(rows[count]):
         above, below = rows[count - 1], rows[count]
-        if not any(
+        # So is a first line of labels, if the next has none for the column that names the rows.
+        runs_on = below.left > rows[count + 1].left and not is_all_labels(rows[count + 1])
+        if not runs_on and not any(
             merge.top == above.index
             and merge.bottom < below.index
             and above.columns >> 8 * merge.left & 1

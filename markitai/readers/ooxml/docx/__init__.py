@@ -8,10 +8,8 @@ from markitai.readers.ooxml.docx.parts import Parts
 from markitai.readers.ooxml.docx.story import Story
 from markitai.readers.ooxml.names import W, child
 from markitai.readers.ooxml.package import Package
+from markitai.readers.ooxml.prose import with_typed_headings
 from markitai.source import Source
-
-_LONGEST_TYPED_HEADING = 120  # characters
-_DEEPEST_TYPED_HEADING = 4
 
 
 def read(source: Source, context: Context) -> Document:
@@ -23,7 +21,9 @@ def read(source: Source, context: Context) -> Document:
         story = Story(parts, parts.main)
         blocks = story.read(body[:])
         if not parts.has_headings:
-            blocks = _with_typed_headings(blocks, story, top=2 if parts.titles else 1)
+            blocks = with_typed_headings(
+                blocks, story.bold_lines, story.sizes, top=2 if parts.titles else 1
+            )
         title = " ".join(plain_text(parts.titles[0].inlines).split()) if parts.titles else ""
         headers, footers = margin_blocks(parts)
         notes = _notes(parts)
@@ -41,25 +41,3 @@ def _notes(parts: Parts) -> list[Block]:
             part, by_id = parts.notes(kind)
             notes.append(Note(label, Story(parts, part).read(by_id[key][:])))
     return notes
-
-
-def _with_typed_headings(blocks: list[Block], story: Story, *, top: int) -> list[Block]:
-    """In a document with no heading styles, short lines in large bold type are the headings."""
-    if not story.sizes:
-        return blocks
-    body_size = story.sizes.most_common(1)[0][0]
-    sizes = {
-        id(paragraph): size
-        for size, paragraph in story.bold_lines
-        if len(text := plain_text(paragraph.inlines).strip()) <= _LONGEST_TYPED_HEADING
-        and any(map(str.isalpha, text))
-        and not text.endswith((".", ",", ";"))
-        and size >= body_size + 3  # half points
-    }
-    ranks = sorted(set(sizes.values()), reverse=True)
-    return [
-        Heading(min(top + ranks.index(sizes[id(block)]), _DEEPEST_TYPED_HEADING), block.inlines)
-        if id(block) in sizes and isinstance(block, Paragraph)
-        else block
-        for block in blocks
-    ]

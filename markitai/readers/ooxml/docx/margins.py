@@ -1,10 +1,11 @@
 """The text of headers and footers, each distinct line once."""
 
-from markitai.document import Block, Code, Heading, Paragraph, Table, cell_text, plain_text, walk
+from markitai.document import Block, plain_text
 from markitai.readers.ooxml.docx.parts import Parts
 from markitai.readers.ooxml.docx.story import Story
 from markitai.readers.ooxml.names import FALSE, R, W, attribute, child
 from markitai.readers.ooxml.package import Element
+from markitai.readers.ooxml.prose import margin_lines
 
 
 def margin_blocks(parts: Parts) -> tuple[list[Block], list[Block]]:
@@ -21,7 +22,7 @@ def margin_blocks(parts: Parts) -> tuple[list[Block], list[Block]]:
         read.add(name)
         if (root := package.optional_xml(name)) is None:
             continue
-        for line in _lines(Story(parts, name, in_margin=True).read(root[:])):
+        for line in margin_lines(Story(parts, name, in_margin=True).read(root[:])):
             text = " ".join(plain_text(line.inlines).split())
             if any(map(str.isalnum, text)) and text not in seen:
                 seen.add(text)
@@ -40,19 +41,3 @@ def _is_shown(reference: Element, parts: Parts) -> bool:
     else:
         return True
     return switch is not None and attribute(switch, W + "val") not in FALSE
-
-
-def _lines(blocks: list[Block]) -> list[Paragraph]:
-    """Tables and heading styles only arrange a margin; they are no part of the outline."""
-    lines = []
-    for block in blocks:
-        if isinstance(block, Table):
-            texts = (" ".join(filter(None, map(cell_text, row))) for row in block.rows)
-            lines += [Paragraph([text]) for text in texts]
-            continue
-        for inner in walk([block]):
-            if isinstance(inner, Paragraph | Heading):
-                lines.append(Paragraph(inner.inlines))
-            elif isinstance(inner, Code):
-                lines.append(Paragraph([inner.text]))
-    return lines

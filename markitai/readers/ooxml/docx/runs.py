@@ -5,16 +5,19 @@ from typing import TypeAlias
 
 from markitai.document import CODE, Aside, Block, Inline, Math, NoteRef, Span
 from markitai.readers.ooxml.docx.drawings import Drawings
-from markitai.readers.ooxml.docx.fields import Fields
 from markitai.readers.ooxml.docx.parts import Parts
-from markitai.readers.ooxml.docx.styles import VANISHED, Look
+from markitai.readers.ooxml.docx.styles import VAL, VANISHED, Look
+from markitai.readers.ooxml.fields import Fields
 from markitai.readers.ooxml.names import (
     ALTERNATE_CONTENT,
+    FALSE,
     M,
     R,
     W,
+    attribute,
     child,
     chosen_branch,
+    integer,
     local_name,
 )
 from markitai.readers.ooxml.package import Element
@@ -156,7 +159,7 @@ class Runs:
         """Any text is returned, to be formatted like the rest of the run."""
         name = local_name(piece)
         if name == "fldChar":
-            form = piece[0] if len(piece) else None
+            form = _form_value(piece[0]) if len(piece) else ""
             if drawn := self.fields.mark(piece.get(W + "fldCharType"), form):
                 out.append(drawn)
         elif name == "instrText":
@@ -199,3 +202,15 @@ def _symbol(symbol: Element) -> str:
         return ""
     drawn = drawn_text(character, symbol.get(W + "font", ""))
     return drawn if drawn.isprintable() else ""
+
+
+def _form_value(form: Element | None) -> str:
+    if (box := child(form, W + "checkBox")) is not None:
+        states = [*box.iterchildren(W + "checked"), *box.iterchildren(W + "default")]
+        return "☒" if states and states[0].get(VAL) not in FALSE else "☐"
+    if (choices := child(form, W + "ddList")) is not None:
+        entries = dict(enumerate(choices.iterchildren(W + "listEntry")))
+        default = attribute(child(choices, W + "default"), VAL)
+        chosen = integer(attribute(child(choices, W + "result"), VAL, default))
+        return attribute(entries.get(chosen), VAL)
+    return ""

@@ -21,6 +21,7 @@ from markitai.readers.ooxml.docx.tables import table_blocks
 from markitai.readers.ooxml.lists import Depth, ListBuilder
 from markitai.readers.ooxml.names import ALTERNATE_CONTENT, M, R, W, chosen_branch
 from markitai.readers.ooxml.package import Element
+from markitai.readers.ooxml.prose import is_only_page_label
 from markitai.readers.ooxml.typed import add_code_line, without_typed_bullet
 
 _PARAGRAPH, _PARAGRAPH_PROPERTIES, _TABLE = W + "p", W + "pPr", W + "tbl"
@@ -98,7 +99,7 @@ class Story:
             return
         if runs.fields.dropped_page_number:
             runs.fields.dropped_page_number = False
-            inlines = [] if _is_only_page_label(inlines) else inlines
+            inlines = [] if is_only_page_label(inlines) else inlines
         holder = blocks
         is_empty = _is_blank(inlines)
         marker = None
@@ -204,12 +205,6 @@ def _is_blank(inlines: list[Inline]) -> bool:
         if type(text) is not str or not text.isspace():
             return False
     return True
-
-
-def _is_only_page_label(inlines: list[Inline]) -> bool:
-    """What is left of "Page 2 of 9" or "- 2 -" without its numbers."""
-    words = "".join(c if c.isalnum() else " " for c in plain_text(inlines)).split()
-    return len(words) <= 2 and sum(map(len, words)) <= 10
 
 
 def _is_only_text(inlines: list[Inline], style: int) -> bool:

@@ -1,10 +1,11 @@
 """Word tables as grids."""
 
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
-from markitai.document import Block, Cell, Paragraph, Table
+from markitai.document import Block, Cell, Paragraph
 from markitai.readers.ooxml.docx.styles import UNKNOWN, VAL, Styles, shading_colour
-from markitai.readers.ooxml.grids import header_row_count
+from markitai.readers.ooxml.grids import grid_blocks
 from markitai.readers.ooxml.names import FALSE, W, attribute, child, integer
 from markitai.readers.ooxml.package import Element
 
@@ -13,6 +14,8 @@ _SPAN, _MERGE_DOWN, _MERGE_ACROSS, _SHADING = W + "gridSpan", W + "vMerge", W + 
 _CELL_SETTINGS = {_SPAN, _MERGE_DOWN, _MERGE_ACROSS, _SHADING, W + "cellDel"}
 _WRAPPERS = {W + "sdt", W + "sdtContent", W + "customXml", W + "ins", W + "moveTo"}
 _WIDEST = 256  # columns for one cell; Word allows a table 63
+
+_Placed: TypeAlias = tuple[list[str | Cell], int, Cell]  # a cell with its row and column
 
 
 def table_blocks(
@@ -24,6 +27,7 @@ def table_blocks(
     background = _table_background(child(table, W + "tblPr"), styles) or background
     grid: list[list[str | Cell]] = []
     above: dict[int, Cell] = {}  # by column, the cells that the next row may continue
+    merged: list[_Placed] = []
     repeated_rows = 0
     for row in _members(table, _ROW):
         settings = _row_settings(row)
@@ -32,14 +36,11 @@ def table_blocks(
         if settings.get(W + "tblHeader", "0") not in FALSE and repeated_rows == len(grid):
             repeated_rows += 1
         cells: list[str | Cell] = [""] * min(integer(settings.get(W + "gridBefore")), _WIDEST)
-        above = _read_row(row, cells, above, background, read_cell)
+        above = _read_row(row, cells, above, merged, background, read_cell)
         grid.append(cells)
-    only = grid[0][0] if len(grid) == 1 == len(grid[0]) else None
-    if only is not None:  # a frame around some text
-        return only.blocks if isinstance(only, Cell) else [Paragraph([only])]
-    if not any(cell.blocks if isinstance(cell, Cell) else cell for cells in grid for cell in cells):
-        return []
-    return [Table(grid, header_row_count(grid, repeated_rows))]
+    for cells, column, cell in merged:
+        cells[column] = cell if cell.blocks else ""
+    return grid_blocks(grid, repeated_rows)
 
 
 def _members(parent: Element, tag: str) -> Iterator[Element]:
@@ -61,6 +62,7 @@ def _read_row(
     row: Element,
     cells: list[str | Cell],
     above: dict[int, Cell],
+    merged: list[_Placed],
     background: str,
     read_cell: Callable[[list[Element], str], list[Block]],
 ) -> dict[int, Cell]:
@@ -89,7 +91,7 @@ def _read_row(
             started.colspan += span
             started.blocks += blocks
         elif span > 1 or _MERGE_DOWN in settings or _MERGE_ACROSS in settings:
-            cells[column] = cell = Cell(blocks, 1, span)
+            merged.append((cells, column, cell := Cell(blocks, 1, span)))
             started = cell if _MERGE_ACROSS in settings else None
             if _MERGE_DOWN in settings:
                 merging[column] = cell

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from markitai.document import Block, Cell, Code, Inline, Paragraph, Table, plain_text, walk
+from markitai.document import Block, Cell, Code, Inline, Paragraph, plain_text, walk
 from markitai.readers.ooxml.colours import TRANSPARENT, Palette
 from markitai.readers.ooxml.graphics import Graphics, alt_text, plain_lines
-from markitai.readers.ooxml.grids import header_row_count
+from markitai.readers.ooxml.grids import grid_blocks
 from markitai.readers.ooxml.names import (
     ALTERNATE_CONTENT,
     TRUE,
@@ -91,9 +91,11 @@ class SlideReader:
     def notes(self) -> list[Block]:
         """Read a notes page, where anything but the picture of the slide is the speaker's."""
         blocks: list[Block] = []
-        for shape in self._root.iter(_SHAPE):
+        for shape in self._root.iter(_SHAPE, _FRAME):
             mark, body = placeholder_of(shape), child(shape, P + "txBody")
-            if body is not None and not (mark and mark.kind in FURNITURE):
+            if shape.tag == _FRAME and len(shape) and len(shape[0]):
+                blocks += self._read_frame(shape)
+            elif body is not None and not (mark and mark.kind in FURNITURE):
                 blocks += self._text.blocks(body, (), lambda _: False)
         return blocks
 
@@ -181,8 +183,9 @@ class SlideReader:
         return self._graphics.package.address(self._part, attribute(click, R + "id"))
 
     def _read_picture(self, shape: Element) -> list[Block]:
-        blip, alt = next(shape.iter(A + "blip"), None), alt_text(shape[0][0])
-        picture = None if blip is None else self._graphics.picture(self._part, blip, alt)
+        blips, alt = list(shape.iter(A + "blip")), alt_text(shape[0][0])
+        # PowerPoint for Mac stores a PDF first, and then a bitmap for everyone else.
+        picture = self._graphics.picture(self._part, blips[-1], alt) if blips else None
         if not picture:
             return []
         picture.link = self._click_address(shape)
@@ -204,7 +207,7 @@ class SlideReader:
             [self._read_cell(cell, len(rows) - y, len(row) - x) for x, cell in enumerate(row)]
             for y, row in enumerate(rows)
         ]
-        return [Table(grid, header_row_count(grid))] if any(map(any, grid)) else []
+        return grid_blocks(grid)
 
     def _read_cell(self, cell: Element, rows_left: int, columns_left: int) -> str | Cell:
         body = child(cell, A + "txBody")

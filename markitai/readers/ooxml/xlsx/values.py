@@ -88,8 +88,8 @@ class Shows(dict[str, Show]):
                 return decoded(value)
 
         def as_stored(value: str) -> str:
-            """A short decimal with no zeros to spare is already what General displays."""
-            if len(value) < 16 and (value.isdigit() or _SHORT_DECIMAL(value)):
+            """Whole numbers and short decimals are stored just as they are displayed."""
+            if value.isdigit() or (len(value) < 16 and _SHORT_DECIMAL(value)):
                 return value
             return show(value)
 

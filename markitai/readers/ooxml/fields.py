@@ -3,9 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from markitai.readers.ooxml.docx.styles import VAL
-from markitai.readers.ooxml.names import FALSE, W, attribute, child, integer
-from markitai.readers.ooxml.package import Element
 from markitai.readers.ooxml.symbols import drawn_text
 
 _ARGUMENT = re.compile(r'"([^"]*)"?|(\S+)')
@@ -15,7 +12,7 @@ _DEEPEST = 64
 
 @dataclass(slots=True)
 class _Field:
-    form: Element | None  # the settings of a form's check box or drop-down list
+    form_value: str  # what a form's check box or drop-down list shows
     instruction: str = ""
     kind: str = ""  # known once the instruction ends
     link: str | None = None
@@ -36,11 +33,11 @@ class Fields:
         if self._open and not self._open[-1].kind:
             self._open[-1].instruction += text
 
-    def mark(self, kind: str | None, form: Element | None = None) -> str:
+    def mark(self, kind: str | None, form_value: str = "") -> str:
         """Take a "begin", "separate" or "end", and give any text that the field draws itself."""
         drawn = ""
         if kind == "begin":
-            self._open = [*self._open[-_DEEPEST:], _Field(form)]
+            self._open = [*self._open[-_DEEPEST:], _Field(form_value)]
         elif self._open:
             if not self._open[-1].kind:
                 drawn = self._interpret(self._open[-1])
@@ -71,26 +68,13 @@ class Fields:
             field.is_dropped = self.dropped_page_number = True
         elif kind == "MACROBUTTON":
             return " ".join(arguments[1:])
-        elif kind == "SYMBOL" and 32 <= integer(first) < 0xD800:
+        elif kind == "SYMBOL" and re.fullmatch("[0-9]{2,4}", first):
             return drawn_text(chr(int(first)), _switch(arguments, r"\f"))
         elif kind in ("FORMCHECKBOX", "FORMDROPDOWN"):
-            drawn = _form_value(field.form)
-            field.is_dropped = bool(drawn)
-            return drawn
+            field.is_dropped = bool(field.form_value)
+            return field.form_value
         return ""
 
 
 def _switch(arguments: list[str], name: str) -> str:
     return arguments[arguments.index(name) + 1] if name in arguments[:-1] else ""
-
-
-def _form_value(form: Element | None) -> str:
-    if (box := child(form, W + "checkBox")) is not None:
-        states = [*box.iterchildren(W + "checked"), *box.iterchildren(W + "default")]
-        return "☒" if states and states[0].get(VAL) not in FALSE else "☐"
-    if (choices := child(form, W + "ddList")) is not None:
-        entries = dict(enumerate(choices.iterchildren(W + "listEntry")))
-        default = attribute(child(choices, W + "default"), VAL)
-        chosen = integer(attribute(child(choices, W + "result"), VAL, default))
-        return attribute(entries.get(chosen), VAL)
-    return ""
