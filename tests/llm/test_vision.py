@@ -126,6 +126,21 @@ def test_a_transcription_cannot_contradict_ocr(old, new):
     assert not agrees(READ, PRINTED.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("read", "transcribed"),
+    [
+        ("It was a most ungallant warning", "It was a most gallant warning"),
+        ("Not approved", "Approved"),
+        ("It came to $43 in all", "It came to $-43 in all"),
+        ("Sie ging über den Fluss heim", "Sie ging über den Fulss heim"),
+        ("午前10時から午後4時まで", "午前10時から午後1時まで"),
+        ("North sold 95 and South sold 40 units", "North sold 40 and South sold 95 units"),
+    ],
+)
+def test_nor_can_it_in_subtler_ways(read, transcribed):
+    assert not agrees(read, transcribed)
+
+
 async def test_a_refused_transcription_keeps_the_ocr_text(enhance, provider, picture):
     provider.script = [{"text": PRINTED.replace("95", "59")}, Reply()]
     blocks = [PageStart(4, screenshot=picture("p"), ocr=True), Paragraph([READ])]

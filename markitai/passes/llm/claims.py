@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from difflib import get_close_matches
-from itertools import pairwise
 
 from markitai.passes.llm.lexicon import DIGITS, UNLISTED, WORD, Lexicon, common_words, rank
-from markitai.passes.llm.repairs import NEGATIONS, is_misreading, normalize
+from markitai.passes.llm.misreadings import differs_by_a_letter, is_misreading
+from markitai.passes.llm.repairs import NEGATIONS, normalize
 
 _LINK = re.compile(r"(?i)://|\bwww\.|\]\(|\[\[|<\w+[^>]*>")
 _FORMATS = frozenset(
@@ -15,9 +14,9 @@ _FORMATS = frozenset(
 )
 _CJK = "\u2e80-\u9fff\uf900-\ufaff"
 _WORD_OR_SIGN = re.compile(f"[{_CJK}]|[^\\W_{_CJK}]+")
-_FIGURE = re.compile(r"(?<![^\W_])(?:(?<![^\s(|])-)?\d+(?:[.,]\d+)*(?![A-Za-z\d]{3})|\d{2,}")
+_FIGURE = re.compile(r"(?:(?<![A-Za-z\d])-|(?<=\d-)-)?\d+(?:[.,]\d+)*")
 _MOST_TAGS = 8
-FEWEST_WORDS = 5  # with fewer, OCR has read too little to check a transcription against
+_FEWEST_WORDS = 5  # with fewer, OCR has read too little to check a transcription against
 
 
 def is_supported(description: str, lexicon: Lexicon) -> bool:
@@ -53,52 +52,56 @@ def _has_numbers(text: str, lexicon: Lexicon) -> bool:
 
 
 def is_too_short_to_check(read: str) -> bool:
-    return len(_WORD_OR_SIGN.findall(read)) < FEWEST_WORDS
+    return len(_WORD_OR_SIGN.findall(read)) < _FEWEST_WORDS
 
 
 def agrees(read: str, transcribed: str) -> bool:
     """Whether a transcription says what OCR read, in any order, apart from OCR's own slips."""
     read, transcribed = normalize(read), normalize(transcribed)
     read_figures, figures = Counter(_FIGURE.findall(read)), Counter(_FIGURE.findall(transcribed))
-    if is_too_short_to_check(read):
-        return not read_figures - figures
-    lexicon = Lexicon([])
     lost, added = _only_in(read, transcribed), _only_in(transcribed, read)
     for word in list(lost):
-        if rank(word) < UNLISTED or word.isdigit():
-            continue
-        # Not a word, so a misreading: of something like it, or of nothing at all.
-        if word.istitle() and word.isalpha():
-            like = [w for w in added if is_misreading(word, w, Lexicon([w]), opens_sentence=False)]
-        else:
-            like = [w for w in added if is_misreading(word, w, lexicon, opens_sentence=False)]
-            like = like or get_close_matches(word, [w for w in added if w.isalpha()], 1, 0.6)
-        if like:
+        if like := [other for other in added if _was_misread(word, other)]:
             added.remove(like[0])
             lost.remove(word)
             read_figures -= Counter(_FIGURE.findall(word))
             figures -= Counter(_FIGURE.findall(like[0]))
+    if is_too_short_to_check(read):  # so anything may be added
+        return not read_figures - figures and all(len(w) < 3 or rank(w) > UNLISTED for w in lost)
     if read_figures != figures or any(word.lower() in NEGATIONS for word in lost + added):
         return False
     # Specks and rules come out of OCR as a letter or two.
     lost, added = ([word for word in words if _matters(word)] for words in (lost, added))
-    if added or any(rank(word) < UNLISTED or word.istitle() for word in lost):
+    if added or any(rank(word) < UNLISTED or word.istitle() or len(word) > 4 for word in lost):
         return False
     return _keeps_company(read, transcribed)
 
 
+def _was_misread(read: str, printed: str) -> bool:
+    """The model has seen the page, so it is allowed more than in a repair of text alone."""
+    lexicon = Lexicon([printed] if rank(printed) < UNLISTED else [])
+    if is_misreading(read, printed, lexicon, opens_sentence=False):
+        return True
+    is_gibberish = read.isalpha() and not read.istitle() and rank(read) > UNLISTED
+    return is_gibberish and rank(printed) < UNLISTED and differs_by_a_letter(read, printed)
+
+
 def _keeps_company(read: str, transcribed: str) -> bool:
-    """Passages may move, but each number, name and negation keeps one of its neighbours."""
+    """Passages may move, but each number, name and negation keeps its neighbours on one side."""
     old, new = _WORD_OR_SIGN.findall(read), _WORD_OR_SIGN.findall(transcribed)
     old_counts, new_counts = Counter(map(str.lower, old)), Counter(map(str.lower, new))
     old, new = (
-        ["", *(w for w in words if old_counts[w.lower()] == new_counts[w.lower()]), ""]
+        ["", "", *(w for w in words if old_counts[w.lower()] == new_counts[w.lower()]), "", ""]
         for words in (old, new)
     )
-    pairs = set(pairwise(map(str.lower, old)))
+
+    def trio(words: list[str], at: int) -> str:
+        return " ".join(words[at : at + 3]).lower()
+
+    trios = {trio(old, at) for at in range(len(old))}
     return all(
-        (before.lower(), word.lower()) in pairs or (word.lower(), after.lower()) in pairs
-        for before, word, after in zip(new, new[1:], new[2:], strict=False)
+        trio(new, at - 2) in trios or trio(new, at) in trios
+        for at, word in enumerate(new)
         if word.isdigit() or word.istitle() or word in NEGATIONS
     )
 

@@ -9,6 +9,7 @@ import unicodedata
 from contextlib import suppress
 
 from markitai.passes.llm.lexicon import DIGITS, UNLISTED, Lexicon, rank
+from markitai.passes.llm.misreadings import is_misreading
 
 NEGATIONS = frozenset(
     """no not never none nor neither nothing nobody nowhere cannot without nicht nie kein keine
@@ -35,13 +36,9 @@ LOOSE_ACCENT = re.compile("([¨´ˆ˜ˇ˘˚¸˝]|(?<=[a-z])`(?=[aeiou])) ?([A-Za
 MOJIBAKE = re.compile("[ÂÃÄÅ][\x80-\xbfŒ-™]|â[\x80-\xbfŒ-™]{2}")
 # A word or number, with the sign and separators that give a number its value; or one symbol.
 _TOKEN = re.compile(
-    r"(?:(?<![\w.)%-])-?\.?(?=\d))?[^\W_]+(?:(?<=\d)[.,](?=\d)[^\W_]+|'[^\W\d_]+)*|\S"
+    r"(?:(?<![\w.)%-])-?\.?(?=\d))?[^\W_]+(?:(?<=[\dO])[.,](?=\d)[^\W_]+|'[^\W\d_]+)*|\S"
 )
 _DOT_LEADER = re.compile(r"(?: ?[._·]){4,}")
-_LOOKALIKES = re.compile("rn|cl|vv|li|ii|[01|!I5icft]")
-_SHAPES = {"rn": "m", "cl": "d", "vv": "w", "li": "h", "ii": "u", "0": "o", "5": "s", "c": "e"}
-_SHAPES |= dict.fromkeys("1|!Ii", "l") | dict.fromkeys("ft", "t")
-_LETTER_IN_NUMBER = re.compile(r"(?<=[\d.,])(O+(?![a-z])|o+(?=\d)|[lI](?=[\dO]))|^[lI](?=\d{3}$)")
 _MOST_PIECES = 60
 
 
@@ -85,7 +82,7 @@ def is_repair(before: str, after: str, lexicon: Lexicon) -> bool:
 
 def _tokens(text: str) -> list[str]:
     text = _DOT_LEADER.sub(" ", normalize(text))
-    return _TOKEN.findall(re.sub(r"(?<=\d)---?|(?<=\w)---?(?!\d)|---?(?= )", "-", text))
+    return _TOKEN.findall(re.sub(r"(?<=\w)---?(?![\d-])|---?(?= )", "-", text))
 
 
 def _respaced(old: list[str], new: list[str], lexicon: Lexicon) -> tuple[int, int] | None:
@@ -150,60 +147,6 @@ def _respelt(
         if is_misreading(wrong, new[0], lexicon, opens_sentence=opens_sentence):
             return count, 1
     return None
-
-
-def is_misreading(wrong: str, right: str, lexicon: Lexicon, *, opens_sentence: bool) -> bool:
-    if opens_sentence and wrong.islower() and right == wrong.capitalize() and len(wrong) > 2:
-        return wrong.isalpha()
-    if DIGITS.match(right.lstrip("-.")):
-        return _LETTER_IN_NUMBER.sub(_as_digits, wrong) == right
-    if not right.replace("'", "").isalpha() or wrong.lower() == right.lower():
-        return False
-    known = rank(right) < UNLISTED or lexicon.count(right) > 0
-    if "\ufffd" in wrong:
-        pattern = re.escape(wrong).replace("\ufffd", "(?:f[fil]{1,2}|t[ti]|[^\0-\x7f]|')")
-        return len(wrong) > 2 and bool(re.fullmatch(pattern, right))
-    if not wrong.replace("'", "").isalpha():
-        return _has_stray_digit(wrong, known) and _shape(wrong) == _shape(right)
-    # A real word is never traded for another, however alike: "fail" and "fall".
-    # The list has a few slips as frequent as "teh", each far rarer than its word.
-    is_real = rank(wrong) < UNLISTED and rank(wrong) < max(40_000, 15 * rank(right))
-    if not known or is_real or lexicon.count(wrong) > max(lexicon.count(right), 2):
-        return False
-    is_name = right[0].isupper() and not (opens_sentence and rank(right.lower()) < 8000)
-    if is_name and lexicon.count(right) <= lexicon.count(wrong):
-        return False
-    return _shape(wrong) == _shape(right) or (not is_name and _is_slip(wrong, right))
-
-
-def _as_digits(match: re.Match[str]) -> str:
-    return "1" if match[0] in "lI" else "0" * len(match[0])
-
-
-def _has_stray_digit(word: str, becomes_known: bool) -> bool:
-    """True of "c0mpany" and "1ine"; not of the quantities and codes "10g", "1st" and "S5"."""
-    if re.fullmatch(r"\d\d+[a-z]*|1(st|s|m|g|l|t|lb|in|ft)|5[a-z]{1,2}|[A-Z]+\d+", word):
-        return False
-    return becomes_known or bool(re.search(r"[a-z][015|][a-z]|[a-z]{2}[01]", word))
-
-
-def _shape(word: str) -> str:
-    """What the word looks like: letters that OCR confuses become one."""
-    marked = _LOOKALIKES.sub(lambda match: _SHAPES[match[0]], word.replace("I", "l").lower())
-    # "li" may be a misread "h", but is also plain "l" and "i".
-    return marked.replace("h", "ll").replace("d", "el").replace("u", "ll").replace("b", "ll")
-
-
-def _is_slip(wrong: str, right: str) -> bool:
-    """Two letters swapped, a letter doubled or single, or a ligature lost."""
-    for at in range(len(right)):
-        head, tail = right[:at], right[at:]
-        slips = [head + tail[0] + tail, head + tail[1:2] + tail[0] + tail[2:] if at else right]
-        slips += [head + tail[1:]] if tail[0] == tail[1:2] else []
-        lost = [each for each in ("ffi", "ffl", "ff", "fi", "fl") if tail.startswith(each)]
-        if wrong in slips or any(wrong == head + tail[len(each) :] for each in lost):
-            return True
-    return False
 
 
 def _tidied(previous: str, old: list[str], new: list[str]) -> tuple[int, int] | None:

@@ -1,0 +1,85 @@
+"""Whether one word is what OCR or a slip of the hand made of another."""
+
+import re
+
+from markitai.passes.llm.lexicon import DIGITS, UNLISTED, Lexicon, common_words, rank
+
+# What was read, and what was printed.
+_TYPICAL = [("rn", "m"), ("cl", "d"), ("vv", "w"), ("li", "h"), ("ii", "u"), ("c", "e")]
+_TYPICAL += [("0", "o"), ("5", "s"), *((mark, letter) for mark in "1|!" for letter in "li")]
+_POSSIBLE = [*_TYPICAL, ("m", "rn"), ("e", "c")]
+_POSSIBLE += [(a, b) for pair in ("bh", "ft", "il", "nu") for a, b in (pair, pair[::-1])]
+_LETTER_IN_NUMBER = re.compile(r"(?<=[\d.,])(O+(?![a-z])|o+(?=\d)|[lI](?=[\dO]))|^[lI](?=\d{3}$)")
+_QUANTITY_OR_CODE = re.compile(r"\d\d+[a-z]*|1(st|s|m|g|l|t|lb|in|ft)|5[a-z]{1,2}|[A-Z]+\d+")
+_LONG = 7  # letters; two real words this long hardly ever differ by a typical misreading
+
+
+def is_misreading(wrong: str, right: str, lexicon: Lexicon, *, opens_sentence: bool) -> bool:
+    if opens_sentence and wrong.islower() and right == wrong.capitalize() and len(wrong) > 2:
+        return wrong.isalpha()
+    if DIGITS.match(right.lstrip("-.")):
+        return _LETTER_IN_NUMBER.sub(_as_digits, wrong) == right
+    if not right.replace("'", "").isalpha() or wrong.lower() == right.lower():
+        return False
+    if "\ufffd" in wrong:
+        pattern = re.escape(wrong).replace("\ufffd", "(?:f[fil]{1,2}|t[ti]|[^\0-\x7f]|')")
+        return len(wrong) > 2 and bool(re.fullmatch(pattern, right))
+    known = rank(right) < UNLISTED or lexicon.count(right) > 0
+    if not wrong.replace("'", "").isalpha():
+        amid_letters = re.search(r"[a-z][015|][a-z]|[a-z]{2}[01]", wrong)
+        plausible = (known or amid_letters) and not _QUANTITY_OR_CODE.fullmatch(wrong)
+        return bool(plausible) and _looks_like(wrong, right, _POSSIBLE)
+    # A real word is never traded for another, however alike: "fail" and "fall". The list also
+    # has a few slips as frequent as "teh", each far rarer than its word.
+    is_real = rank(wrong) < min(UNLISTED, max(40_000, 15 * rank(right)))
+    if is_real or lexicon.count(wrong) > max(lexicon.count(right), 2):
+        return False
+    is_ordinary = opens_sentence and common_words().get(right.lower(), UNLISTED) < 30_000
+    is_name = right[0].isupper() and not is_ordinary
+    if len(right) >= _LONG and (known or not is_name) and _looks_like(wrong, right, _TYPICAL):
+        return True
+    if is_name:
+        is_established = lexicon.count(right) > lexicon.count(wrong)
+        return is_established and _looks_like(wrong, right, _POSSIBLE)
+    return known and (_looks_like(wrong, right, _POSSIBLE) or _is_slip(wrong, right))
+
+
+def _as_digits(match: re.Match[str]) -> str:
+    return "1" if match[0] in "lI" else "0" * len(match[0])
+
+
+def _looks_like(wrong: str, right: str, confusions: list[tuple[str, str]], most: int = 3) -> bool:
+    wrong, right = wrong.lower(), right.lower()
+    if wrong == right or not most:
+        return wrong == right
+    same = _first_difference(wrong, right)
+    return any(
+        _looks_like(wrong[same + len(read) :], right[same + len(meant) :], confusions, most - 1)
+        for read, meant in confusions
+        if wrong.startswith(read, same) and right.startswith(meant, same)
+    )
+
+
+def _is_slip(wrong: str, right: str) -> bool:
+    """Two letters swapped, a letter doubled or single, or a ligature lost."""
+    for at in range(len(right)):
+        head, tail = right[:at], right[at:]
+        slips = [head + tail[0] + tail, head + tail[1:2] + tail[0] + tail[2:] if at else right]
+        slips += [head + tail[1:]] if tail[0] == tail[1:2] else []
+        lost = [each for each in ("ffi", "ffl", "ff", "fi", "fl") if tail.startswith(each)]
+        if wrong in slips or any(wrong == head + tail[len(each) :] for each in lost):
+            return True
+    return False
+
+
+def differs_by_a_letter(wrong: str, right: str) -> bool:
+    """One letter is another, or is missing or extra inside the word."""
+    shorter, longer = sorted((wrong.lower(), right.lower()), key=len)
+    at = _first_difference(shorter, longer)
+    if len(shorter) == len(longer):
+        return shorter[at + 1 :] == longer[at + 1 :]
+    return at > 0 and shorter[at:] == longer[at + 1 :]
+
+
+def _first_difference(one: str, other: str) -> int:
+    return next((at for at, letter in enumerate(one) if letter != other[at : at + 1]), len(one))
