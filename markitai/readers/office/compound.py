@@ -8,7 +8,7 @@ from typing import Any
 
 import olefile
 
-from markitai.errors import MarkitaiError, damaged
+from markitai.errors import damaged
 from markitai.readers.office.codepages import codec
 from markitai.source import Source
 
@@ -79,14 +79,6 @@ class Storage:
             raise damaged(self.name, "a stream cannot be read") from error
         return data
 
-    def equation(self) -> str:
-        """The LaTeX of an embedded object, if it is an equation that can be read."""
-        if not (stream := self.stream("Equation Native")):
-            return ""
-        from markitai.readers.office.equation_editor import equation_latex
-
-        return equation_latex(stream)
-
     def title(self) -> str:
         """From the summary property set, [MS-OLEPS] 2.20. A broken one costs only the title."""
         data = self.stream("\x05SummaryInformation")
@@ -99,11 +91,3 @@ class Storage:
             text = data[at + 8 : at + 8 + u32(data, at + 4)].decode(encoding, "replace")
             return text.partition("\0")[0].strip()
         return ""
-
-
-def embedded_equation(data: bytes) -> str:
-    """As `Storage.equation`, for an object that is a compound file of its own."""
-    if "Equation Native".encode("utf-16-le") in data:
-        with suppress(MarkitaiError):  # its picture is shown instead
-            return Storage.open(Source("", data=data[data.find(SIGNATURE) :])).equation()
-    return ""

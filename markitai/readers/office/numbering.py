@@ -1,12 +1,5 @@
-"""The labels of numbered paragraphs."""
+"""Word's codes for the ways of counting, [MS-OSHARED] 2.2.1.3. The rest count in digits."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
-from markitai.readers.ooxml.lists import spell_number
-
-LEVELS = 10
-# Word's number format codes, [MS-OSHARED] 2.2.1.3. The rest count in digits.
 SYSTEMS = {
     1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 5: "ordinal",
     6: "cardinalText", 7: "ordinalText", 9: "chicago", 10: "ideographDigital",
@@ -16,40 +9,3 @@ SYSTEMS = {
     35: "taiwaneseCounting", 37: "chineseCounting", 39: "chineseCounting", 46: "arabicAlpha",
     47: "hebrew2", 58: "russianLower", 59: "russianUpper", 255: "none",
 }  # fmt: skip
-
-
-class Level(NamedTuple):
-    system: str = "bullet"
-    template: str = ""  # the characters 0 to 9 (not the digits) stand for each level's number
-    start: int = 1
-    all_digits: bool = False  # "legal" numbering, which spells outer levels in digits too
-    restarted_by: int = LEVELS  # only levels above this one restart it
-    indent: float = 0
-
-
-class Counter:
-    """The numbers that one list has reached."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[int, int] = {}
-
-    def restart(self, level: int, start: int) -> None:
-        self._numbers[level] = start - 1
-
-    def label(self, levels: Sequence[Level], level: int) -> str | None:
-        """Count a paragraph. Its label is "" for a bullet and None for no marker at all."""
-        if level >= len(levels):
-            return ""
-        own, numbers = levels[level], self._numbers
-        numbers[level] = numbers.get(level, own.start - 1) + 1
-        for deeper in [n for n in numbers if level < n < len(levels)]:
-            if level < levels[deeper].restarted_by:
-                del numbers[deeper]
-        if own.system == "bullet":
-            return ""
-        spelled = dict.fromkeys(range(LEVELS), "")
-        for outer, shape in enumerate(levels[: level + 1]):
-            number = numbers.setdefault(outer, shape.start)
-            in_digits = own.all_digits and shape.system != "decimalZero"
-            spelled[outer] = spell_number(number, "decimal" if in_digits else shape.system)
-        return own.template.translate(spelled).strip() or None

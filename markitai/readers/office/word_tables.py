@@ -4,9 +4,9 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from markitai.document import Block, Cell, Table
+from markitai.document import Block, Cell
 from markitai.readers.office.flow import Flow
-from markitai.readers.ooxml.grids import header_row_count
+from markitai.readers.ooxml.grids import grid_blocks
 
 _SAME_EDGE = 100  # twips
 _DEEPEST = 16
@@ -65,8 +65,8 @@ class Story:
             table.rows.append(_Row(table.cells, shapes, is_header))
         table.cells = []
 
-    def finish(self) -> list[Block]:
-        return self.flow(0).blocks
+    def finish(self, *, is_body: bool) -> list[Block]:
+        return self.flow(0).as_body() if is_body else self.flow(0).blocks
 
     def _close(self) -> None:
         table = self._open.pop()
@@ -77,8 +77,6 @@ class Story:
 
 
 def _table(rows: list[_Row]) -> list[Block]:
-    if len(rows) == 1 and len(rows[0].cells) == 1:  # a frame around some paragraphs
-        return rows[0].cells[0]
     edges = _column_edges(rows)
     grid: list[list[str | Cell]] = []
     above: dict[int, Cell] = {}
@@ -103,7 +101,8 @@ def _table(rows: list[_Row]) -> list[Block]:
         grid.append(line)
         above = current
     headers = next((index for index, row in enumerate(rows) if not row.is_header), 1)
-    return [Table(grid, header_row_count(grid, headers))] if grid else []
+    filled = [[cell if type(cell) is Cell and cell.blocks else "" for cell in row] for row in grid]
+    return grid_blocks(filled, headers)
 
 
 def _column_edges(rows: list[_Row]) -> list[int]:

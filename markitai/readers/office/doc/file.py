@@ -149,9 +149,9 @@ class WordFile:
             text = utf16(data, keep_positions=True)
         return text.ljust(length, "\0")
 
-    def equation(self, number: int) -> str:
+    def embedded(self, number: int) -> Storage | bytes:
         pool = self._root.folder("ObjectPool") if "ObjectPool" in self._root else None
-        return pool.folder(f"_{number}").equation() if pool and f"_{number}" in pool else ""
+        return pool.folder(f"_{number}") if pool and f"_{number}" in pool else b""
 
     def recode(self, text: str, font: Font) -> str:
         """Word 6 keeps each run in its font's code page."""

@@ -9,7 +9,8 @@ from markitai.readers.office.compound import u16, u32, utf16
 from markitai.readers.office.doc import properties as sprm
 from markitai.readers.office.doc.file import Part, WordFile
 from markitai.readers.office.doc.properties import Properties
-from markitai.readers.office.numbering import LEVELS, SYSTEMS, Counter, Level
+from markitai.readers.office.numbering import SYSTEMS
+from markitai.readers.ooxml.counting import LEVELS, Counter, Level
 from markitai.readers.ooxml.lists import Depth
 
 _OLD_NUMBERED, _OLD_BULLETED, _OLD_LIST = 10, 11, 2047

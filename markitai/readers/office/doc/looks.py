@@ -27,6 +27,7 @@ _POSITIONS = {1: document.SUPERSCRIPT, 2: document.SUBSCRIPT}
 
 class Look(NamedTuple):
     style: int
+    size: int  # half points
     deleted: bool
     invisible: bool
     colour: str  # empty if automatic
@@ -49,15 +50,16 @@ def look_of(file: WordFile, styles: Styles, paragraph_style: int, changes: bytes
     symbol = ""
     if packed := sprm.number(found, sprm.SYMBOL):
         symbol = drawn_text(chr(packed >> 16), _font(file, packed & 0xFFFF).name)
-    tiny = sprm.number(found, sprm.HALF_POINTS, 20) <= 2 * LARGEST_UNREADABLE
+    size = sprm.number(found, sprm.HALF_POINTS, 20)
     colour = _palette(sprm.number(found, sprm.COLOUR_INDEX))
     if sprm.COLOUR in found:
         colour = _colour(sprm.number(found, sprm.COLOUR).to_bytes(4, "little"))
     highlight = _palette(sprm.number(found, sprm.HIGHLIGHT))
     return Look(
         style | document.CODE * is_monospaced(font.name),
+        size,
         bool(found.get(sprm.DELETED)),
-        bool(found.get(sprm.VANISHED)) or tiny,
+        bool(found.get(sprm.VANISHED)) or size <= 2 * LARGEST_UNREADABLE,
         colour,
         highlight or shading(found, sprm.SHADING, sprm.OLD_SHADING),
         font,

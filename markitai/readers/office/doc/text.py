@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from markitai.context import Context
-from markitai.document import Aside, Block, Inline, Math, Note, NoteRef, Paragraph, Span
+from markitai.document import Aside, Block, Inline, Note, NoteRef, Paragraph, Span
 from markitai.readers.office import art
 from markitai.readers.office.doc import file as word
 from markitai.readers.office.doc import properties as sprm
@@ -17,27 +17,20 @@ from markitai.readers.office.doc.lists import Lists
 from markitai.readers.office.doc.looks import Look, look_of, shading
 from markitai.readers.office.doc.properties import Properties
 from markitai.readers.office.doc.styles import Styles
-from markitai.readers.office.fields import PAGE_NUMBERS, Field
+from markitai.readers.office.embedded import as_equation, object_blocks
 from markitai.readers.office.flow import UNKNOWN, Entry, once_each
 from markitai.readers.office.word_tables import CellShape, Story
+from markitai.readers.ooxml.fields import Fields
 from markitai.readers.ooxml.symbols import drawn_text, is_symbol_font
 from markitai.readers.ooxml.visibility import WHITE, blends_in, warn_invisible
 
 _PARAGRAPH_END = re.compile("[\r\x07\x0c]")
 _PIECE = re.compile("[^\x00-\x08\x0a-\x1f]+|.", re.S)
 _CELL_END, _PAGE_BREAK, _PICTURE, _NOTE, _COMMENT, _SHAPE = "\x07\x0c\x01\x02\x05\x08"
-_FIELD_START, _FIELD_RESULT, _FIELD_END = "\x13\x14\x15"
+_FIELD_MARKS = {"\x13": "begin", "\x14": "separate", "\x15": "end"}
 _CHARACTERS = {"\x0b": "\n", "\x0e": "\n", "\x1e": "-"}
 _SEPARATOR_STORIES = 6  # the lines above notes, which come before the first header
 _FOOTERS = (2, 3, 5)  # among each section's six stories
-
-
-@dataclass(slots=True)
-class _OpenField:
-    instruction: str = ""
-    parsed: Field | None = None  # once its result has begun
-    form_value: str = ""
-    equation: str = ""  # shown in place of its picture
 
 
 @dataclass(slots=True)
@@ -46,10 +39,12 @@ class _Reading:
 
     paper: str
     in_margin: bool
+    fields: Fields
     entry: Entry = field(default_factory=lambda: Entry([]))
-    fields: list[_OpenField] = field(default_factory=list)
+    instructing: list[bool] = field(default_factory=list)  # of each open field
     link: str | None = None
     muted: bool = False  # inside an instruction, or a page number
+    embedded: list[Block] = field(default_factory=list)  # to show in place of the next picture
 
 
 class TextReader:
@@ -99,7 +94,7 @@ class TextReader:
             return []
         self._read.add(stretch)
         self.context.tick()
-        story, reading = Story(), _Reading(paper, in_margin)
+        story, reading = Story(), _Reading(paper, in_margin, Fields(drops_page_numbers=in_margin))
         paragraphs = self._paragraphs(stretch)
         for (start, mark, found), shaded in zip(
             paragraphs, _in_shaded_row(paragraphs), strict=True
@@ -122,6 +117,8 @@ class TextReader:
             if runs_on and not ends_cell and mark < paragraphs[-1][1]:
                 continue
             entry, reading.entry = reading.entry, Entry([])
+            entry.lost_page_number = reading.fields.dropped_page_number
+            reading.fields.dropped_page_number = False
             entry.label, entry.depth = self.lists.mark(found)
             entry.style, entry.anchor = self.styles.get(style).name, f"at-{start}"
             if not depth and (outline := sprm.number(found, sprm.OUTLINE_LEVEL, 9)) < 9:
@@ -129,7 +126,7 @@ class TextReader:
             story.flow(depth or int(bool(ends_cell))).add(entry)
             if ends_cell:
                 story.end_cell(depth)
-        return story.finish()
+        return story.finish(is_body=not stretch.start)
 
     def _read_runs(self, start: int, mark: int, style: int, reading: _Reading) -> bool:
         """True if the paragraph's mark is deleted or hidden, which joins it to the next."""
@@ -141,7 +138,7 @@ class TextReader:
                 piece = match[0]
                 if piece[0] >= " " or piece[0] == "\t" or piece in _CHARACTERS:
                     self._add_text(_CHARACTERS.get(piece, piece), look, reading)
-                elif piece in (_FIELD_START, _FIELD_RESULT, _FIELD_END):
+                elif piece in _FIELD_MARKS:
                     self._field_mark(piece, look, reading)
                 elif not look.deleted:
                     self._anchored(piece, match.start(), look, reading)
@@ -153,8 +150,7 @@ class TextReader:
         if self.file.old:
             text = self.file.recode(text, look.font)
         if reading.muted:
-            if waiting := [one for one in reading.fields if not one.parsed]:
-                waiting[-1].instruction += text
+            reading.fields.instruct(text)
         elif look.invisible or (
             look.colour and blends_in(look.colour, look.background or reading.paper)
         ):
@@ -167,33 +163,29 @@ class TextReader:
             elif is_symbol_font(look.font.name):
                 text = drawn_text(text, look.font.name)
             reading.entry.inlines.append(Span(text, look.style, reading.link))
+            reading.entry.size = max(reading.entry.size, look.size)
 
     def _field_mark(self, mark: str, look: Look, reading: _Reading) -> None:
-        fields, own_text = reading.fields, ""
-        if mark == _FIELD_START:
-            fields[:] = [*fields[-31:], _OpenField()]
-        elif fields and mark == _FIELD_RESULT:
-            fields[-1].parsed = Field(fields[-1].instruction)
-            if fields[-1].parsed.kind == "EMBED":
-                number = sprm.number(look.properties, sprm.DATA_OFFSET)
-                fields[-1].equation = self.file.equation(number)
-        elif fields:
-            ended = fields.pop()
-            own_text = ended.form_value or (
-                "" if ended.parsed else Field(ended.instruction).own_text()
-            )
-        reading.muted = any(
-            not one.parsed or (reading.in_margin and one.parsed.kind in PAGE_NUMBERS)
-            for one in fields
-        )
-        links = [link for one in fields if one.parsed and (link := one.parsed.link())]
-        reading.link = self._target(links[-1]) if links else None
-        if own_text and not (reading.muted or look.deleted or look.invisible):
+        kind, instructing = _FIELD_MARKS[mark], reading.instructing
+        if kind == "begin":
+            instructing.append(True)
+        elif instructing:
+            instructing[-1:] = [] if kind == "end" else [False]
+        own_text = reading.fields.mark(kind)
+        reading.muted = reading.fields.hides_text or instructing[-1:] == [True]
+        reading.link = self._target(reading.fields.link or "")
+        reading.embedded = []
+        if look.deleted or look.invisible or reading.muted:
+            return
+        if own_text:
             reading.entry.inlines.append(Span(own_text, look.style, reading.link))
+        if kind == "separate" and look.properties.get(sprm.OBJECT):
+            stored = self.file.embedded(sprm.number(look.properties, sprm.DATA_OFFSET))
+            reading.embedded = object_blocks(stored, self.context) if stored else []
 
     def _target(self, link: str) -> str | None:
         if not link.startswith("#"):
-            return link
+            return link or None
         if (position := self.anchors.bookmarks.get(link[1:])) is None:
             return None
         start = self.text.rfind("\r", 0, position) + 1
@@ -207,8 +199,8 @@ class TextReader:
             if blocks := self._story(stretch, UNKNOWN):
                 entry.attached.append(Aside("comment", blocks, author))
         elif mark == _PICTURE and look.properties.get(sprm.FORM_DATA):
-            if reading.fields and offset >= 0:
-                reading.fields[-1].form_value = anchors.form_value(offset)
+            if offset >= 0 and not look.deleted:
+                entry.inlines.append(Span(anchors.form_value(offset)))
         elif reading.muted or look.properties.get(sprm.VANISHED):
             return
         elif mark == _NOTE and position in anchors.notes:
@@ -216,8 +208,11 @@ class TextReader:
             self.notes.append(note)
             note.blocks = self._story(anchors.notes[position], WHITE)
             entry.inlines.append(NoteRef(note.key))
-        elif mark == _PICTURE and reading.fields and reading.fields[-1].equation:
-            entry.inlines.append(Math(reading.fields[-1].equation))
+        elif mark == _PICTURE and reading.embedded:
+            if equation := as_equation(reading.embedded):
+                entry.inlines.append(equation)
+            else:
+                entry.attached += reading.embedded
         elif mark == _PICTURE and offset >= 0 and not reading.in_margin:
             entry.inlines += self._picture(*anchors.inline_picture(offset), reading.link)
         elif mark == _SHAPE and position in anchors.shapes:

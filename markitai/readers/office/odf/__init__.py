@@ -61,7 +61,7 @@ def _text(body: Element, shared: Element, reader: TextReader) -> list[Block]:
     )
     has_backdrop |= reader.styles.has_shape_behind_text()
     look = Look(paper=UNKNOWN) if has_backdrop else Look()
-    blocks = reader.blocks(body, look)
+    blocks = reader.body(body, look)
 
     reader.styles, reader.in_margin = margin_styles, True
     seen: set[str] = set()

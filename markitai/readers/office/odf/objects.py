@@ -31,13 +31,6 @@ def formula(root: Element, context: Context) -> list[Inline]:
     return [Math(found.latex) for found in walk_inlines(blocks) if isinstance(found, Math)]
 
 
-def old_formula(holder: Element, package: Package) -> list[Block]:
-    from markitai.readers.office.compound import embedded_equation
-
-    source = embedded_equation(package.optional(part_of(holder)) or b"")
-    return [Paragraph([Math(source)])] if source else []
-
-
 def chart(root: Element) -> list[Block]:
     blocks: list[Block] = []
     for title in root.iter(CHART + "title", CHART + "subtitle"):

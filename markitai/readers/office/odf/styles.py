@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from markitai.document import BOLD, CODE, ITALIC, STRIKE, SUBSCRIPT, SUPERSCRIPT
 from markitai.readers.office.flow import UNKNOWN
-from markitai.readers.office.numbering import LEVELS, Level
 from markitai.readers.office.odf.names import DRAW, FO, OFFICE, STYLE, TABLE, TEXT, count, points
+from markitai.readers.ooxml.counting import LEVELS, Level
 from markitai.readers.ooxml.package import Element
 from markitai.readers.ooxml.symbols import is_monospaced
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, WHITE, blends_in
@@ -32,7 +32,7 @@ class Look(NamedTuple):
     ink: str = ""
     paper: str = WHITE
     concealed: bool = False
-    tiny: bool = False
+    size: float = 12
     font: str = ""
     invisible: bool = False
 
@@ -69,7 +69,7 @@ class Styles:
 
     def _look(self, outer: Look, family: str, name: str | None) -> Look:
         found = self.get(family, name).properties
-        bits, ink, paper, concealed, tiny, font, _ = outer
+        bits, ink, paper, concealed, size, font, _ = outer
         for key, bit, plain in (
             (FO + "font-weight", BOLD, ("normal", "100", "200", "300", "400", "500")),
             (FO + "font-style", ITALIC, ("normal",)),
@@ -91,12 +91,19 @@ class Styles:
         paper = background(found) or paper
         if TEXT + "display" in found:
             concealed = found[TEXT + "display"] == "none"
-        if size := points(found.get(FO + "font-size")):
-            tiny = size <= LARGEST_UNREADABLE
+        if (stated := found.get(FO + "font-size", "")).removesuffix("%").isdecimal():
+            size *= count(stated.removesuffix("%"), 100) / 100
+        size = points(stated, size)
         if STYLE + "condition" in found and family == "table-cell":
             paper = UNKNOWN
         return Look(
-            bits, ink, paper, concealed, tiny, font, concealed or tiny or blends_in(ink, paper)
+            bits,
+            ink,
+            paper,
+            concealed,
+            size,
+            font,
+            concealed or size <= LARGEST_UNREADABLE or blends_in(ink, paper),
         )
 
     def has_shape_behind_text(self) -> bool:

@@ -15,11 +15,9 @@ from markitai.document import (
     NoteRef,
     Paragraph,
     Span,
-    Table,
 )
 from markitai.errors import limit_exceeded
 from markitai.readers.office.flow import UNKNOWN, Entry, Flow
-from markitai.readers.office.numbering import LEVELS, Counter
 from markitai.readers.office.odf import objects
 from markitai.readers.office.odf.names import (
     CREATOR,
@@ -37,7 +35,8 @@ from markitai.readers.office.odf.names import (
     points,
 )
 from markitai.readers.office.odf.styles import Look, Styles
-from markitai.readers.ooxml.grids import header_row_count
+from markitai.readers.ooxml.counting import LEVELS, Counter
+from markitai.readers.ooxml.grids import grid_blocks
 from markitai.readers.ooxml.lists import Depth
 from markitai.readers.ooxml.package import Element, Package
 from markitai.readers.ooxml.symbols import drawn_text, is_symbol_font
@@ -85,6 +84,11 @@ class TextReader:
         flow = Flow()
         self._fill(flow, parent, look)
         return flow.blocks
+
+    def body(self, parent: Element, look: Look) -> list[Block]:
+        flow = Flow()
+        self._fill(flow, parent, look)
+        return flow.as_body()
 
     def _fill(self, flow: Flow, parent: Element, look: Look) -> None:
         for element in parent:
@@ -163,7 +167,9 @@ class TextReader:
     ) -> None:
         if tag == OFFICE + "annotation":
             entry.attached += self.comment(element)
-        elif tag in _UNSHOWN or (self.in_margin and tag in _PAGE_NUMBERS):
+        elif self.in_margin and tag in _PAGE_NUMBERS:
+            entry.lost_page_number = True
+        elif tag in _UNSHOWN:
             pass
         elif look.concealed or element.get(TEXT + "is-hidden") == "true":
             self.hide(all_text(element))
@@ -189,6 +195,7 @@ class TextReader:
         if look.font and is_symbol_font(look.font):
             text = drawn_text(text, look.font)
         entry.inlines.append(Span(_WHITE_SPACE.sub(" ", text), look.style, link))
+        entry.size = max(entry.size, round(2 * look.size))
 
     def comment(self, annotation: Element) -> list[Block]:
         blocks = self.blocks(annotation, Look(paper=UNKNOWN))
@@ -242,19 +249,17 @@ class TextReader:
                 cells += [self._cell(cell, row_look)] * repeats
             repeats = min(count(row.get(TABLE + "number-rows-repeated")), _MOST_REPEATS)
             self.count_repeats(len(cells) * max(repeats - 1, 0))
-            if any(type(cell) is not Cell or cell.blocks or cell.rowspan > 1 for cell in cells):
-                rows += [cells] * repeats
+            rows += [cells] * repeats
             headers += holder.tag == TABLE + "table-header-rows"
-        if len(rows) == 1 and len(rows[0]) == 1 and isinstance(only := rows[0][0], Cell):
-            return only.blocks
-        return [Table(rows, header_row_count(rows, headers))] if rows else []
+        return grid_blocks(rows, headers)
 
     def _cell(self, cell: Element, look: Look) -> str | Cell:
         if cell.tag != CELLS[0]:
             return ""
         look = self.styles.look(look, "table-cell", cell.get(TABLE + "style-name"))
         spans = (count(cell.get(f"{TABLE}number-{way}-spanned")) for way in ("rows", "columns"))
-        return Cell(self.blocks(cell, look), *(min(span, _MOST_REPEATS) or 1 for span in spans))
+        blocks = self.blocks(cell, look)
+        return Cell(blocks, *(min(span, _MOST_REPEATS) or 1 for span in spans)) if blocks else ""
 
     def shape(self, shape: Element, look: Look, link: str | None = None) -> list[Block]:
         """A frame, a drawn shape or a group of them."""
@@ -281,7 +286,10 @@ class TextReader:
             if version.tag == DRAW + "object":
                 blocks = self._object(version)
             elif version.tag == DRAW + "object-ole":
-                blocks = objects.old_formula(version, self.package)
+                from markitai.readers.office.embedded import object_blocks
+
+                stored = self.package.optional(objects.part_of(version)) or b""
+                blocks = object_blocks(stored, self.context, *self.place)
             elif version.tag == DRAW + "image" and not self.in_margin:
                 alt = shape.findtext(SVG + "desc") or shape.findtext(SVG + "title") or ""
                 blocks = self._picture(version, alt, link) + self.blocks(version, look)

@@ -3,18 +3,18 @@
 import struct
 import zlib
 from contextlib import suppress
-from functools import cache
 from dataclasses import dataclass, field
+from functools import cache
 
 from markitai.errors import MarkitaiError, damaged
 from markitai.readers.office import art
 from markitai.readers.office.art import Record
-from markitai.readers.office.compound import Storage, embedded_equation, u32, utf16
+from markitai.readers.office.compound import Storage, u32, utf16
 from markitai.readers.office.ppt.formatting import Fields, master_styles
 
 TEXT_HEADER, STRING, SLIDES, MASTERS, NOTES = 0x0F9F, 0x0FBA, 0, 1, 2
 ENVIRONMENT = 0x03F2
-_EMBEDDED, _EMBEDDED_HEAD, _LARGEST_EQUATION = 0x0FCC, 0x0FC3, 1 << 18
+_EMBEDDED, _EMBEDDED_HEAD, _LARGEST_OBJECT = 0x0FCC, 0x0FC3, 64 << 20
 _EDIT, _DOCUMENT, _DOCUMENT_HEAD, _PAGE_LIST, _PAGE_ENTRY = 0x0FF5, 0x03E8, 0x03E9, 0x0FF0, 0x03F3
 _OBJECTS, _LINK, _LINK_HEAD, _LINK_TARGET = 0x0409, 0x0FD7, 0x0FD3, 1
 _DRAWINGS, _DRAWING_GROUP, _FONTS, _FONT, _INFORMATION = 0x040B, 0xF000, 0x07D5, 0x0FB7, 0x07D0
@@ -81,13 +81,15 @@ class Deck:
     def _text_styles(self, master: Record) -> dict[tuple[int, int], Fields]:
         return master_styles(self.document.child(ENVIRONMENT)) | master_styles(master)
 
-    def equation(self, number: int) -> str:
-        stored = self._object(self._embedded.get(number, 0))
-        data = stored.data[:_LARGEST_EQUATION]
+    def embedded(self, number: int) -> bytes:
+        """Each object is given once, so that many shapes cannot multiply one."""
+        stored = self._object(self._embedded.pop(number, 0))
+        if not stored.instance:
+            return stored.data
+        # Past the length and zlib's header, in which some versions state too small a window.
         with suppress(zlib.error):
-            if stored.instance:  # compressed, after its length
-                data = zlib.decompressobj().decompress(data[4:], _LARGEST_EQUATION)
-        return embedded_equation(data)
+            return zlib.decompressobj(-zlib.MAX_WBITS).decompress(stored.data[6:], _LARGEST_OBJECT)
+        return b""
 
     def _directory(self) -> dict[int, int]:
         offsets: dict[int, int] = {}

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from markitai.context import Context
-from markitai.document import Aside, Block, Cell, Math, Paragraph, Table
+from markitai.document import Aside, Block, Cell, Paragraph
 from markitai.readers.office import art
 from markitai.readers.office.art import Record, Shape
 from markitai.readers.office.compound import u16, u32
+from markitai.readers.office.embedded import object_blocks
 from markitai.readers.office.flow import UNKNOWN
 from markitai.readers.office.ppt.file import Deck, Page, extension, strings
 from markitai.readers.office.ppt.formatting import Fields
 from markitai.readers.office.ppt.text import ACTION, TITLES, Text, address
 from markitai.readers.office.slide import Backdrop, Piece, grouped
-from markitai.readers.ooxml.grids import header_row_count
+from markitai.readers.ooxml.grids import grid_blocks
 from markitai.readers.ooxml.slides import Box
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, blends_in, warn_invisible
 
@@ -24,6 +25,7 @@ _PLACEHOLDER, _NEWER_PLACEHOLDER, _OBJECT, _OUTLINE_TEXT = 0x0BC3, 0x0420, 0x0BC
 _NUMBERING, _COMMENT = 0x0FAC, 0x2EE0
 _DATE, _SLIDE_NUMBER, _FOOTER, _HEADER = 7, 8, 9, 10
 _MASTER_BACKGROUND, _MASTER_SHAPE, _OPACITY = 4, 0x301, 0x182
+_TITLES = (13, 15, 17)
 _LINE = 20
 _SAME_EDGE = 4  # master units, of which an inch has 576
 _MOST_CELLS = 20_000
@@ -72,12 +74,12 @@ class SlideReader:
             return []
         if shape.members and not shape.hidden:
             if shape.numbers.get(art.TABLE_FLAGS, 0) & 1 and (table := self._table(shape)):
-                return [Piece(box, [table])]
+                return [Piece(box, table)]
             return grouped(
                 [piece for placed in _members(shape, box) for piece in self._read(*placed)]
             )
         text, blocks = self._text(shape, self.page, box)
-        is_title = bool(text and text.kind in TITLES)
+        is_title = kind in _TITLES or bool(text and text.kind in TITLES)
         # A title is moved off the slide on purpose, to name the slide for screen readers.
         if shape.hidden or not (is_title or box.overlaps(self.frame)):
             if blocks or shape.members:
@@ -123,15 +125,16 @@ class SlideReader:
 
     def _picture(self, shape: Shape) -> list[Block]:
         deck, reference = self.deck, shape.part(art.CLIENT_DATA).child(_OBJECT).data
-        if reference and (equation := deck.equation(u32(reference))):
-            return [Paragraph([Math(equation)])]
+        stored = deck.embedded(u32(reference)) if reference else b""
+        if stored and (blocks := object_blocks(stored, self.context, f"slide {self.number}")):
+            return blocks
         data = art.stored_picture(deck.store, shape.numbers.get(art.PICTURE, 0), deck.pictures)
         if not data or not (picture := self.context.picture(data, shape.text(art.DESCRIPTION))):
             return []
         picture.link = self._link(shape)
         return [Paragraph([picture])]
 
-    def _table(self, group: Shape) -> Table | None:
+    def _table(self, group: Shape) -> list[Block]:
         """A table is a group of rectangles, and only their edges tell rows from columns."""
         boxes = (
             (_rectangle(one, art.CHILD_ANCHOR), one) for one in group.members if one.type != _LINE
@@ -143,7 +146,7 @@ class SlideReader:
         ]
         tops, lefts = (sorted({box[side] for box, _ in cells}) for side in (1, 0))
         if not 0 < len(tops) * len(lefts) <= _MOST_CELLS:
-            return None
+            return []
         grid: list[list[str | Cell]] = [[""] * len(lefts) for _ in tops]
         for box, shape in cells:
             row, column = bisect_left(tops, box.top), bisect_left(lefts, box.left)
@@ -151,7 +154,7 @@ class SlideReader:
             across = max(bisect_left(lefts, box.right - _SAME_EDGE) - column, 1)
             if blocks := self._text(shape, self.page, None)[1]:
                 grid[row][column] = Cell(blocks, down, across)
-        return Table(grid, header_row_count(grid)) if any(map(any, grid)) else None
+        return grid_blocks(grid)
 
     def _fill(self, shape: Shape) -> str:
         """Empty if the shape is not filled."""

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from markitai.readers.office.numbering import SYSTEMS, Counter, Level
+from markitai.readers.office.numbering import SYSTEMS
 from markitai.readers.office.rtf.syntax import Group
+from markitai.readers.ooxml.counting import Counter, Level
 
 WORDS = b"f red green blue s outlinelevel listid ls levelnfc levelstartat levellegal".split()
 

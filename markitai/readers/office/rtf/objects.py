@@ -44,15 +44,11 @@ def equation(math: Group) -> str:
     return latex(root)
 
 
-def old_equation(holder: Group) -> str:
-    if not holder.find(b"objclass").own_text().startswith("Equation"):
-        return ""
-    from markitai.readers.office.compound import embedded_equation
-
+def object_data(holder: Group) -> bytes:
     digits = b"".join(node for node in holder.find(b"objdata") if type(node) is bytes)
     with suppress(ValueError):
-        return embedded_equation(bytes.fromhex(b"".join(digits.split()).decode()))
-    return ""
+        return bytes.fromhex(b"".join(digits.split()).decode())
+    return b""
 
 
 def _fill(parent: Element, group: Group) -> None:

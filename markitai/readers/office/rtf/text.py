@@ -8,11 +8,11 @@ from typing import TypeAlias
 from markitai import document
 from markitai.context import Context
 from markitai.document import Aside, Block, Math, Note, NoteRef, Paragraph, Span
-from markitai.readers.office.fields import PAGE_NUMBERS, Field
 from markitai.readers.office.flow import UNKNOWN, Entry, is_blank, once_each
 from markitai.readers.office.rtf import definitions, objects
 from markitai.readers.office.rtf.syntax import Group
 from markitai.readers.office.word_tables import CellShape, Story
+from markitai.readers.ooxml.fields import Fields
 from markitai.readers.ooxml.lists import Depth
 from markitai.readers.ooxml.symbols import drawn_text, is_monospaced, is_symbol_font
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, WHITE, blends_in, warn_invisible
@@ -27,10 +27,8 @@ _CHARACTER = frozenset([*_STYLE_BITS, *b"v deleted f fs cf cb highlight chcbpat 
 _PARAGRAPH = frozenset(b"s outlinelevel ls ilvl li intbl itap cbpat shading".split())
 _ROW = frozenset(b"trowd trleft trhdr cellx clmrg clvmrg clcbpat clshdng ts".split())
 _BREAKS = frozenset(b"par sect page cell nestcell row nestrow".split())
-WORDS = frozenset(
-    [*_CHARACTER, *_PARAGRAPH, *_ROW, *_BREAKS, *definitions.WORDS, *objects.WORDS]
-    + b"plain pard nosupersub shpfblwtxt pnlvlblt".split()
-)
+_OTHER = b"plain pard nosupersub shpfblwtxt pnlvlblt".split()
+WORDS = _CHARACTER.union(_PARAGRAPH, _ROW, _BREAKS, _OTHER, definitions.WORDS, objects.WORDS)
 _NO_TEXT = frozenset(
     b"fonttbl colortbl stylesheet info listtable listoverridetable revtbl filetbl xe tc tcn "
     b"nonesttables shprslt fldinst sp pn ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn".split()
@@ -51,11 +49,11 @@ class _Reading:
     """The state of one story."""
 
     paper: str
-    in_margin: bool = False
+    in_margin: bool
+    fields: Fields
     story: Story = field(default_factory=Story)
     entry: Entry = field(default_factory=lambda: Entry([]))
     row: _RowDefinition = field(default_factory=_RowDefinition)
-    link: str | None = None
     character: Settings = field(default_factory=dict)
     paragraph: Settings = field(default_factory=dict)
     last_paragraph: Settings = field(default_factory=dict)  # in force at the latest text
@@ -65,7 +63,7 @@ class TextReader:
     def __init__(self, root: Group, context: Context) -> None:
         self.root, self.context = root, context
         self.tables = definitions.Definitions(root)
-        self.now = _Reading(WHITE)
+        self.now = _Reading(WHITE, False, Fields(drops_page_numbers=False))
         self.notes: list[Block] = []
         self.margins: dict[bytes, list[list[Block]]] = {b"header": [], b"footer": []}
         self._comment_author = ""
@@ -84,13 +82,14 @@ class TextReader:
         return [*headers, *body, *footers, *self.notes]
 
     def _story(self, group: Group, paper: str, *, in_margin: bool = False) -> list[Block]:
-        outer, self.now = self.now, _Reading(paper, in_margin or self.now.in_margin)
+        outer, in_margin = self.now, in_margin or self.now.in_margin
+        self.now = _Reading(paper, in_margin, Fields(drops_page_numbers=in_margin))
         self._content(group)
         if self.now.entry.inlines or self.now.entry.attached:
             self.now.paragraph = self.now.last_paragraph
             self._end_paragraph(0)
         inner, self.now = self.now, outer
-        return inner.story.finish()
+        return inner.story.finish(is_body=group is self.root)
 
     def _content(self, group: Group) -> None:
         now = self.now
@@ -130,7 +129,9 @@ class TextReader:
             left = row.shapes[-1].right if row.shapes else row.settings.get(b"trleft", 0)
             joins = (row.settings.pop(name, None) is not None for name in (b"clmrg", b"clvmrg"))
             row.shapes.append(CellShape(left, number, *joins))
-            row.painted.append(any([row.settings.pop(n, 0) for n in (b"clcbpat", b"clshdng")]))
+            row.painted.append(
+                bool(row.settings.pop(b"clcbpat", 0) | row.settings.pop(b"clshdng", 0))
+            )
         elif word in _ROW:
             now.row.settings[word] = number
 
@@ -158,6 +159,10 @@ class TextReader:
         if b"outlinelevel" in settings:
             entry.heading = max(min(settings[b"outlinelevel"], 9) + 1, 0) % 10
         entry.heading *= not depth
+        entry.lost_page_number, now.fields.dropped_page_number = (
+            now.fields.dropped_page_number,
+            False,
+        )
         level = min(max(settings.get(b"ilvl", 0), 0), 8)
         indent, use = settings.get(b"li", 0) / 20, settings.get(b"ls")
         if use:
@@ -181,10 +186,13 @@ class TextReader:
         style = document.CODE * is_monospaced(font)
         for word in _STYLE_BITS.keys() & settings.keys():
             style |= _STYLE_BITS[word] if settings[word] else 0
-        span = Span(drawn_text(text, font) if is_symbol_font(font) else text, style, now.link)
-        if now.link and now.link.startswith("#"):
+        span = Span(
+            drawn_text(text, font) if is_symbol_font(font) else text, style, now.fields.link
+        )
+        if now.fields.link and now.fields.link.startswith("#"):
             self._inner_links.append(span)
         now.entry.inlines.append(span)
+        now.entry.size = max(now.entry.size, settings.get(b"fs", 24))
         now.last_paragraph = now.paragraph
 
     def _is_unreadable(self, settings: Settings) -> bool:
@@ -223,18 +231,15 @@ class TextReader:
             self.now.entry.label = ""
 
     def _field(self, group: Group) -> None:
-        now, instruction = self.now, group.find(b"fldinst")
-        parsed = Field(instruction.text())
-        outer_link = now.link
-        now.link = parsed.link() or outer_link
-        result = next(group.groups(b"fldrslt"), Group())
-        if own_text := objects.form_value(instruction.find(b"formfield")):
+        fields, instruction = self.now.fields, group.find(b"fldinst")
+        fields.mark("begin", objects.form_value(instruction.find(b"formfield")))
+        fields.instruct(instruction.text())
+        own_text, result = fields.mark("separate"), next(group.groups(b"fldrslt"), Group())
+        if own_text and (fields.hides_text or not result.text()):
             self._text(own_text)
-        elif not (now.in_margin and parsed.kind in PAGE_NUMBERS):
+        elif not fields.hides_text:
             self._content(result)
-            if not result.text() and (own_text := parsed.own_text()):
-                self._text(own_text)
-        now.link = outer_link
+        fields.mark("end")
 
     def _bookmark(self, group: Group) -> None:
         name, entry = group.own_text().strip(), self.now.entry
@@ -262,7 +267,7 @@ class TextReader:
             return
         alt = objects.shape_properties(group.find(b"picprop")).get("wzDescription", Group())
         if picture := self.context.picture(data, alt.text()):
-            picture.link = self.now.link
+            picture.link = self.now.fields.link
             self.now.entry.inlines.append(picture)
 
     def _shape(self, group: Group) -> None:
@@ -295,8 +300,15 @@ class TextReader:
         self.now.row = outer
 
     def _object(self, group: Group) -> None:
-        if not self._is_gone() and (source := objects.old_equation(group)):
-            self.now.entry.inlines.append(Math(source))
+        from markitai.readers.office.embedded import as_equation, object_blocks
+
+        if self._is_gone():
+            return
+        blocks = object_blocks(objects.object_data(group), self.context)
+        if equation := as_equation(blocks):
+            self.now.entry.inlines.append(equation)
+        elif blocks:
+            self.now.entry.attached += blocks
         else:
             self._content(next(group.groups(b"result"), Group()))
 

@@ -1,14 +1,14 @@
 """Excel 2 to 2003 workbooks."""
 
 from markitai.context import Context
-from markitai.document import Block, Document
+from markitai.document import Document
 from markitai.errors import damaged
 from markitai.readers.encrypted import decrypt
 from markitai.readers.office.compound import SIGNATURE, Storage, overruns_as_damage
 from markitai.readers.office.second_try import read_twice
-from markitai.readers.office.xls.sheet import SheetReader
+from markitai.readers.office.xls.sheets import Sheets
 from markitai.readers.office.xls.workbook import Workbook
-from markitai.readers.sheets import Sheet, pick_sheets, sheet_blocks
+from markitai.readers.sheets import pick_sheets
 from markitai.source import Source
 
 
@@ -23,11 +23,9 @@ def _read(source: Source, context: Context) -> Document:
             book, title = _open(decrypt(source, context))
         if not book.sheets:
             raise damaged(source.name, "it lists no sheets")
-        blocks: list[Block] = []
-        for index in pick_sheets([entry.name for entry in book.sheets], context):
-            name, offset, hidden = book.sheets[index]
-            sheet = Sheet(name, index + 1, hidden=hidden)
-            blocks += sheet_blocks(SheetReader(book, sheet, context).read(offset))
+        sheets = Sheets(book, context)
+        picked = pick_sheets([entry.name for entry in book.sheets], context)
+        blocks = [block for index in picked for block in sheets.blocks(index)]
     return Document(blocks, title, page_count=len(book.sheets), confidential=confidential)
 
 

@@ -1,20 +1,19 @@
 """What floats over a sheet: comments, text boxes, pictures and charts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from markitai.context import Context
-from markitai.document import BOLD, Block, Paragraph, Span
+from markitai.document import Block, Paragraph
 from markitai.readers.office import art
 from markitai.readers.office.compound import u16
+from markitai.readers.office.xls.charts import Chart, Lookup
 from markitai.readers.office.xls.records import END, STARTS, characters
 from markitai.readers.office.xls.workbook import Workbook
 from markitai.readers.ooxml.visibility import warn_invisible
 from markitai.readers.sheets import Comment, Sheet
 
 _DRAWING, _OBJECT, _OBJECT_TEXT, _NOTE = 0x00EC, 0x005D, 0x01B6, 0x001C
-_CHART_LABEL, _CHART_TEXT, _CHART_TEXT_OWNER = 0x1025, 0x100D, 0x1027
-_CHART_TITLE, _AXES = 1, (2, 3, 7)
 _COMMENT_OBJECT, _OLD_TEXT_BOX = 0x19, 6
 
 
@@ -23,7 +22,7 @@ class _Object:
     kind: int
     number: int
     text: str = ""
-    chart: list[Block] = field(default_factory=list)
+    chart: Chart | None = None
 
 
 class Drawings:
@@ -31,6 +30,7 @@ class Drawings:
 
     def __init__(self, book: Workbook, sheet: Sheet, context: Context) -> None:
         self.book, self.sheet, self.context = book, sheet, context
+        self.is_chart_sheet = False
         self._drawing = bytearray()
         self._objects: list[_Object] = []
         self._notes: list[bytes] = []
@@ -71,32 +71,20 @@ class Drawings:
             self.sheet.drawings.append((u16(data, 14), _paragraphs(text)))
 
     def read_chart(self, records: Iterator[tuple[int, bytes, list[bytes]]]) -> None:
-        """Its title and axis labels. Its figures are cells of the workbook."""
-        blocks: list[Block] = []
-        inner = Drawings(self.book, Sheet("", 0), self.context)
-        text, depth = "", 1
+        chart, inner, depth = Chart(self.book), Drawings(self.book, self.sheet, self.context), 1
         for kind, data, more in records:
             depth += (kind in STARTS) - (kind == END)
             if not depth:
                 break
-            if kind == _CHART_TEXT:
-                text = self.book.text(data, 2, 1)
-            elif kind == _CHART_TEXT_OWNER and text and u16(data) == _CHART_TITLE:
-                blocks.insert(0, Paragraph([Span(text, BOLD)]))
-            elif kind == _CHART_TEXT_OWNER and u16(data) in _AXES:
-                blocks += _paragraphs(text)
-            elif kind == _CHART_LABEL:
-                text = ""
-            else:
-                inner.add(kind, data, more)
-        inner.place()
-        blocks += (block for _, drawn in inner.sheet.drawings for block in drawn)
-        if self._objects:
-            self._objects[-1].chart = blocks
-        else:
-            self.sheet.drawings.append((0, blocks))
+            chart.add(kind, data)
+            inner.add(kind, data, more)
+        if not self._objects:
+            self.is_chart_sheet = True
+            self._objects.append(_Object(0, 0))
+        self._objects[-1].chart = chart
+        self._objects[-1].text = "\n".join(item.text for item in inner._objects)
 
-    def place(self) -> None:
+    def place(self, lookup: Lookup) -> None:
         texts = {item.number: item.text for item in self._objects if item.kind == _COMMENT_OBJECT}
         for note in self._notes:
             if text := texts.get(u16(note, 6)):
@@ -114,12 +102,13 @@ class Drawings:
             if item.kind == _COMMENT_OBJECT:
                 continue
             if not (hidden or shape.hidden):
-                self.sheet.drawings.append((row, self._blocks(item, shape)))
+                plotted = item.chart.blocks(lookup) if item.chart else []
+                self.sheet.drawings.append((row, plotted + self._blocks(item, shape)))
             elif item.text:
                 warn_invisible(self.context, f"sheet {self.sheet.name}")
 
     def _blocks(self, item: _Object, shape: art.Shape) -> list[Block]:
-        blocks = [*item.chart, *_paragraphs(item.text or shape.text(art.WORD_ART))]
+        blocks = _paragraphs(item.text or shape.text(art.WORD_ART))
         data = art.stored_picture(self.book.pictures, shape.numbers.get(art.PICTURE, 0), b"")
         if data and (picture := self.context.picture(data, shape.text(art.DESCRIPTION))):
             blocks.append(Paragraph([picture]))

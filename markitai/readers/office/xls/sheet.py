@@ -9,6 +9,7 @@ from markitai.readers.office.xls.drawings import Drawings
 from markitai.readers.office.xls.records import STARTS, continued_strings, substream
 from markitai.readers.office.xls.workbook import Workbook
 from markitai.readers.sheets import Area, Sheet
+from markitai.readers.sheets.model import Chunk
 
 _SHARED_TEXT, _NUMBER, _PACKED, _PACKED_RUN, _TRUTH = 0x00FD, 0x0203, 0x027E, 0x00BD, 0x0205
 _TEXTS, _FORMULAS, _FORMULA_TEXTS = (0x0204, 0x00D6), (0x0006, 0x0206, 0x0406), (0x0207, 0x0007)
@@ -26,7 +27,7 @@ class SheetReader:
         self.drawings = Drawings(book, sheet, context)
         self._awaiting_text: tuple[int, int, CellStyle] | None = None
 
-    def read(self, offset: int) -> Sheet:
+    def read(self, offset: int) -> None:
         book, put, style_of = self.book, self.grid.put, self.book.style
         strings = book.strings
         if book.has_invisible_style():
@@ -49,8 +50,7 @@ class SheetReader:
                     self._other(kind, data, more)
                 continue
             put(row, column, text, style)
-        self.drawings.place()
-        return self.grid.finish()
+        self.lines = [line for line in self.grid.finish().lines if not isinstance(line, Chunk)]
 
     def _other(self, kind: int, data: bytes, more: list[bytes]) -> None:
         book = self.book

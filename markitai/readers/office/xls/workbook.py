@@ -1,5 +1,6 @@
 """What a workbook's sheets share: strings, styles, pictures and the list of sheets."""
 
+import struct
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
@@ -11,11 +12,13 @@ from markitai.readers.office.compound import u16, u32
 from markitai.readers.office.grid import CellStyle
 from markitai.readers.office.xls.records import STARTS, characters, continued_strings, substream
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE
+from markitai.readers.sheets import Area
 from markitai.readers.sheets.number_formats import BUILT_IN, formatter
 
 _PASSWORD, _CODE_PAGE, _DATES_FROM_1904, _PALETTE = 0x002F, 0x0042, 0x0022, 0x0092
 _SHEET, _STRINGS, _DRAWINGS = 0x0085, 0x00FC, 0x00EB
 _FONTS, _FORMATS, _STYLES = (0x0031, 0x0231), (0x001E, 0x041E), (0x0043, 0x0243, 0x0443, 0x00E0)
+_LINKS, _LINKED_BOOK, _WINDOW, _SHOWN_AREA = 0x0017, 0x01AE, 0x003D, 0x00DE
 _GLOBALS, _MACRO_MODULE = 0x0005, 6
 
 
@@ -38,6 +41,9 @@ class Workbook:
         self.sheets: list[SheetEntry] = []
         self.strings: list[str] = []
         self.pictures: list[art.Record] = []
+        self.linked_sheets: dict[int, int] = {}  # from how a formula names one to its position
+        self.active_sheet = 0
+        self.shown_area: Area | None = None  # when embedded in another document
         self._formats: dict[int, str] = {}
         self._fonts: list[bytes] = []
         self._styles: list[bytes] = []
@@ -54,7 +60,7 @@ class Workbook:
         return data[offset : offset + count].decode(self.encoding, "replace")
 
     def _read(self) -> None:
-        drawings = bytearray()
+        drawings, is_own = bytearray(), list[bool]()
         for kind, data, more in substream(self.stream, 0):
             if kind in _STYLES:
                 self._styles.append(data)
@@ -79,6 +85,19 @@ class Workbook:
             elif kind == _PALETTE:
                 colours = (data[at : at + 3] for at in range(2, len(data), 4))
                 self._whites = {1} | {n for n, rgb in enumerate(colours, 8) if rgb == b"\xff" * 3}
+            elif kind == _LINKS and self.version == 8:
+                links = struct.iter_unpack("<HHH", data[2 : 2 + (len(data) - 2) // 6 * 6])
+                self.linked_sheets = {
+                    index: sheet
+                    for index, (book, sheet, _) in enumerate(links)
+                    if is_own[book:][:1] == [True]
+                }
+            elif kind == _LINKED_BOOK:
+                is_own.append(data[2:4] == b"\x01\x04")
+            elif kind == _WINDOW and len(data) >= 12:
+                self.active_sheet = u16(data, 10)
+            elif kind == _SHOWN_AREA:
+                self.shown_area = Area(u16(data, 2), data[6], u16(data, 4), data[7])
             elif kind == _PASSWORD:
                 self.encrypted = True
                 return

@@ -1,0 +1,47 @@
+"""OLE objects. Equations, Excel tables and charts are read; others show only as a picture."""
+
+from contextlib import suppress
+
+from markitai.context import Context
+from markitai.document import Block, Math, Paragraph
+from markitai.errors import MarkitaiError
+from markitai.readers.office.compound import SIGNATURE, Storage, overruns_as_damage
+from markitai.source import Source
+
+
+def object_blocks(stored: Storage | bytes, context: Context, *places: str) -> list[Block]:
+    """Empty, with a warning, where the caller should show the object's picture instead."""
+    with suppress(MarkitaiError), overruns_as_damage(""):
+        if isinstance(stored, bytes):  # RTF puts a header of its own first
+            stored = Storage.open(Source("", data=stored[stored.find(SIGNATURE) :]))
+        if blocks := _equation(stored) or _workbook(stored, context):
+            return blocks
+    context.warn("embedded_object", "An embedded object is shown by its preview only", *places)
+    return []
+
+
+def as_equation(blocks: list[Block]) -> Math | None:
+    """An equation belongs in its line of text."""
+    match blocks:
+        case [Paragraph([Math() as equation])]:
+            return equation
+    return None
+
+
+def _equation(storage: Storage) -> list[Block]:
+    if not (stream := storage.stream("Equation Native")):
+        return []
+    from markitai.readers.office.equation_editor import equation_latex
+
+    source = equation_latex(stream)
+    return [Paragraph([Math(source)])] if source else []
+
+
+def _workbook(storage: Storage, context: Context) -> list[Block]:
+    if not (stream := storage.stream("Workbook") or storage.stream("Book")):
+        return []
+    from markitai.readers.office.xls.sheets import Sheets
+    from markitai.readers.office.xls.workbook import Workbook
+
+    book = Workbook(stream, "")
+    return [] if book.encrypted else Sheets(book, context).embedded_blocks()
