@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from markitai.passes.llm import Enhancer
     from markitai.runtime.background import BackgroundLoop
     from markitai.sources.fetch import Fetched, Fetcher
+
+
+_Run = Callable[..., Awaitable[Any]]  # `Pool.run` with this conversion's settings
 
 
 def require_model(options: Options) -> None:
@@ -116,7 +119,7 @@ class Pipeline:
         except Exception as error:  # noqa: BLE001 - one item must not end its batch
             return conversion.unexpected(job.label, error)
 
-    async def _from_web(self, job: Job, run: Callable[..., Any]) -> Result:
+    async def _from_web(self, job: Job, run: _Run) -> Result:
         url = job.source.url or ""
         options = _cache_rules(job.options, url)
         fetched = await self.fetcher.fetch(url, options)
@@ -134,7 +137,7 @@ class Pipeline:
         result.fetch_cache_hit = fetched.cache_hit
         return result
 
-    async def _from_bytes(self, job: Job, run: Callable[..., Any]) -> Result:
+    async def _from_bytes(self, job: Job, run: _Run) -> Result:
         result: Result
         if not job.options.llm.enabled:
             result = await run(conversion.convert, job)
@@ -142,7 +145,7 @@ class Pipeline:
         job, document = await run(conversion.read, job)
         return document if isinstance(document, Result) else await self._enhance(job, document, run)
 
-    async def _enhance(self, job: Job, base: Document, run: Callable[..., Any]) -> Result:
+    async def _enhance(self, job: Job, base: Document, run: _Run) -> Result:
         answer = await self.enhancer.enhance(
             base,
             _cache_rules(job.options, job.label),

@@ -36,8 +36,11 @@ class Source(NamedTuple):
     def digest(self) -> str:
         import hashlib
 
+        digest = hashlib.sha256()
         with self.open() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            while chunk := stream.read(1 << 16):
+                digest.update(chunk)
+        return digest.hexdigest()
 
 
 def is_url(text: str) -> bool:

@@ -99,7 +99,8 @@ class BatchJob:
             for entry in self._finished[start:end]
             if entry[0] > after and only in (None, "failed" if entry[2] else "ok")
         )
-        results, size = [], 0
+        results: list[dict[str, Any]] = []
+        size = 0
         for number, text, _ in waiting[:_PAGE_ITEMS]:
             size += len(text)
             if results and size > _PAGE_CHARS:

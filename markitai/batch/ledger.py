@@ -56,10 +56,9 @@ class Ledger:
         except OSError as error:
             raise write_failed(output_dir, error) from error
         # The same batch may be running twice; each run holds the lock on a ledger of its own.
-        for attempt in count():
-            self.id = f"{(int(batch_id, 16) + attempt) % (1 << 24):06x}"
-            if database := _open(folder / f"py-markitai.{self.id}.sqlite"):
-                break
+        self.id = batch_id
+        while not (database := _open(folder / f"py-markitai.{self.id}.sqlite")):
+            self.id = f"{(int(self.id, 16) + 1) % (1 << 24):06x}"
         self._database = database
         if not resume:
             database.execute("DELETE FROM items")

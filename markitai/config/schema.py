@@ -53,7 +53,7 @@ def apply(
         else:
             _check(name, value, type(current).__annotations__[key])
             changes[key] = value
-    return current._replace(**changes) if changes else section  # type: ignore[no-any-return]
+    return current._replace(**changes) if changes else section
 
 
 def flatten(section: Any, at: str = "") -> Iterator[tuple[str, Any]]:

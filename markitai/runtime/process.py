@@ -70,7 +70,7 @@ class WorkerProcess:
             self.kill()
             raise WorkerLost(
                 "CONVERSION_FAILED",
-                f"The converting process crashed or was killed (status {self._process.returncode}).",
+                f"The worker crashed or was killed (status {self._process.returncode}).",
                 "Try again. If it repeats, the file is probably damaged or too large for memory.",
             )
         message: tuple[Any, ...] = pickle.loads(data)

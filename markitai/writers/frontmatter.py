@@ -22,4 +22,6 @@ def _entry(key: object, value: object) -> str:
             return f"""{key}: '{value.replace("'", "''")}'\n"""
     import yaml
 
-    return yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False, width=1 << 30)
+    # PyYAML reads a raw U+0085 back as a space.
+    readable = "\\x85" not in repr((key, value))
+    return yaml.safe_dump({key: value}, allow_unicode=readable, sort_keys=False, width=1 << 30)

@@ -1,0 +1,189 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support import cli, is_gone, wait_until, web_server
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or names")
+
+
+def tree(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+def outputs(folder="out"):
+    paths = (path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file())
+    return sorted(path.as_posix() for path in paths if path.parts[0] != ".markitai")
+
+
+def account(*arguments):
+    done = cli(*arguments, "--json")
+    return done.returncode, json.loads(done.stdout)
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "markitai", *arguments]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+def many(count):
+    tree({f"in/{n:04}.csv": f"n,m\n{n},1\n" for n in range(count)})
+    return [f"{n:04}.csv.md" for n in range(count)]
+
+
+def test_a_folder_is_mirrored_and_every_file_is_accounted_for():
+    passed_over = ["x.exe", "x.py", ".git/a.txt", "node_modules/a.txt", "env/pyvenv.cfg", "a.pem"]
+    tree({f"in/{name}": "text" for name in ["a.txt", "sub/b.md", "1/2/c.txt", *passed_over]})
+    tree({"in/empty.pdf": ""})
+    os.symlink(Path("in").absolute(), "in/sub/loop")
+    status, reply = account("in", "-o", "in/out", "--max-depth", "1")
+    assert status == 10
+    assert outputs("in/out") == ["a.txt.md", "sub/b.md.md"]
+    assert reply["passed_over"] == {
+        "hidden": 3, "too_deep": 1, "secret": 1, "output": 1, "link_repeats": 1,
+        "unsupported": 1, "source_code": 1,
+    }  # fmt: skip
+    (path,) = Path("in/out/.markitai/reports").glob("markitai.??????.report.json")
+    report = json.loads(path.read_text())
+    assert list(report["documents"]) == ["a.txt", "empty.pdf", "sub/b.md"]
+    assert (report["summary"]["completed_documents"], report["summary"]["failed_documents"]) == (
+        2,
+        1,
+    )
+    summary = cli("in", "-o", "other", "-g", "*.py", "-g", "*.pdf").stderr
+    assert "1 failed with DAMAGED" in summary and "1 completed, 1 failed" in summary
+
+
+def test_dry_runs_and_too_many_files_write_nothing():
+    many(3)
+    assert cli("in", "--dry-run", "-g", "!0001*").stdout.splitlines() == [
+        "0000.csv -> 0000.csv.md",
+        "0002.csv -> 0002.csv.md",
+    ]
+    refused = cli("in", "-o", "out", "--max-files", "2")
+    assert refused.returncode == 1 and "scan_max_files" in refused.stderr
+    assert outputs() == []
+
+
+@posix_only
+def test_same_and_odd_names_lose_nothing_even_when_overwriting():
+    names = ["1/a.txt", "2/a.txt", "b:c.txt", "b_c.txt", "new\nline.txt", "x" * 250 + ".txt"]
+    if sys.platform == "linux":
+        names.append(os.fsdecode(b"caf\xe9.txt"))
+    tree({name: f"text {number}" for number, name in enumerate(names)})
+    assert cli(*names, "-o", "out", "--on-conflict", "overwrite", "--pure").returncode == 0
+    texts = sorted(Path("out", name).read_text() for name in outputs())
+    assert texts == [f"text {number}\n" for number in range(len(names))]
+
+
+def test_output_beside_the_input_is_not_converted_again():
+    tree({"in/a.txt": "words"})
+    cli("in", "-o", "in")
+    cli("in", "-o", "in", "--resume")
+    assert outputs("in") == ["a.txt", "a.txt.md"]
+
+
+def test_resume_redoes_only_what_changed():
+    tree({"in/same.txt": "same", "in/edited.txt": "old", "in/lost.txt": "lost"})
+    cli("in", "-o", "out")
+    before = os.stat("in/edited.txt")
+    tree({"in/edited.txt": "new", "in/added.txt": "added"})
+    os.utime("in/edited.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
+    os.unlink("out/lost.txt.md")
+    _, reply = account("in", "-o", "out", "--resume")
+    assert [Path(i["source"]).name for i in reply["items"] if i["earlier_run"]] == ["same.txt"]
+    assert Path("out/edited.txt.md").read_text().endswith("new\n")
+    cli("in", "-o", "out", "--resume", "--pure")
+    assert Path("out/same.txt.md").read_text() == "same\n"
+    assert outputs() == [f"{name}.txt.md" for name in ("added", "edited", "lost", "same")]
+
+
+@posix_only
+@pytest.mark.parametrize(("how", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
+def test_resume_after_being_stopped_leaves_each_output_once(how, status):
+    wanted = many(3000)
+    run = start("in", "-o", "out")
+    wait_until(Path("out/0100.csv.md").exists)
+    workers = psutil.Process(run.pid).children()
+    run.send_signal(getattr(signal, how))
+    run.communicate()
+    assert run.returncode == status
+    wait_until(lambda: all(is_gone(worker.pid) for worker in workers))
+    assert account("in", "-o", "out", "--resume")[1]["totals"]["completed"] == 3000
+    assert outputs() == wanted
+
+
+def test_two_runs_into_one_folder_both_finish():
+    many(200)
+    runs = [start("in", "-o", "out") for _ in range(2)]
+    assert [run.communicate() and run.returncode for run in runs] == [0, 0]
+    assert len(outputs()) == 400
+
+
+@posix_only
+def test_a_write_that_fails_midway_leaves_no_half_file():
+    import resource
+
+    tree({"in/big.csv": "a,b\n" + "1,2\n" * 100_000, "in/small.txt": "fits"})
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
+
+    done = cli("in", "-o", "out", preexec_fn=limit)
+    assert done.returncode == 10 and "WRITE_FAILED" in done.stderr
+    assert outputs() == ["small.txt.md"]
+
+
+def test_url_lists_keep_secrets_out_of_state_and_reports():
+    with web_server({"/a": ("text/plain", b"A"), "/b": ("text/plain", b"B")}) as base:
+        secret = base.replace("//", "//me:hunter2@")
+        Path("x.urls").write_text(
+            f"# list\r\n{secret}/a\r\nnonsense\r\n{base}/b second\r\n", "utf-8-sig"
+        )
+        status, reply = account("x.urls", "-o", "out")
+        Path("y.urls").write_text(json.dumps([{"url": f"{base}/b", "output_name": "../third"}]))
+        cli("y.urls", "-o", "out")
+    assert status == 0 and "line 3" in reply["warnings"][0]
+    assert outputs() == ["_third.md", "a.md", "second.md"]
+    assert not any(
+        b"hunter2" in path.read_bytes() for path in Path("out").rglob("*") if path.is_file()
+    )
+
+
+@posix_only
+def test_a_cluster_finishes_the_batch_when_a_worker_is_killed(tmp_path):
+    pytest.importorskip("distributed")
+    wanted = many(1500)
+    note = tmp_path / "scheduler.json"
+
+    def dask(*arguments):
+        common = ["--scheduler-file", note, "--host", "127.0.0.1", "--no-dashboard"]
+        common += ["--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", *arguments, *common]
+        return subprocess.Popen(command, stderr=subprocess.DEVNULL)
+
+    nodes = [dask("scheduler", "--port", "0")]
+    try:
+        nodes += [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        wait_until(lambda: note.exists() and note.read_text().endswith("}"))
+        run = start(
+            "in", "-o", "out", "--json", "--cluster", json.loads(note.read_text())["address"]
+        )
+        wait_until(Path("out/0010.csv.md").exists)
+        next(node for node in nodes[1:] if psutil.Process(node.pid).children()).kill()
+        assert len(outputs()) < 1500
+        reply = json.loads(run.communicate()[0])
+    finally:
+        for node in nodes:
+            node.kill()
+            node.wait()
+    assert (run.returncode, reply["totals"]["completed"]) == (0, 1500)
+    assert outputs() == wanted

@@ -1,0 +1,75 @@
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from tests.support import cli, make_pdf, web_server
+
+
+def test_stdout_is_utf8_markdown_whatever_the_locale():
+    Path("größe.txt").write_text("Größe 語 and more words", "utf-8")
+    done = cli("größe.txt", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("---\ntitle: größe\nsource: größe.txt\nmarkitai_processed: '")
+    assert done.stdout.endswith("---\n\nGröße 語 and more words\n")
+
+
+def test_stdin_urls_and_large_files_go_to_stdout():
+    pdf = make_pdf(Path("a.pdf"), ["From a pipe."]).read_bytes()
+    assert cli("-", "--pure", stdin=pdf).stdout == "From a pipe.\n"
+    with web_server({"/a": ("application/pdf", pdf)}) as base:
+        assert cli(f"{base}/a", "--no-pure", "--pure").stdout == "From a pipe.\n"
+    Path("big.csv").write_text("a,b\n" + "1234,5678\n" * 120_000)
+    assert cli("big.csv", "--pure").stdout.count("| 1234 | 5678 |\n") == 120_000
+
+
+def test_an_exact_output_name_and_the_json_account():
+    Path("a.txt").write_text("words")
+    reply = json.loads(cli("a.txt", "-o", "out/notes.md", "--json").stdout)
+    assert (reply["ok"], reply["batch"], reply["totals"]["completed"]) == (True, False, 1)
+    assert reply["items"][0]["output"] == str(Path("out/notes.md").absolute())
+    failed = cli("gone.txt", "-o", "out", "--json")
+    assert (failed.returncode, json.loads(failed.stdout)["items"][0]["code"]) == (1, "NOT_FOUND")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "term"),
+    [
+        (["gone.pdf"], 1, "not found"),
+        (["a.png"], 0, "`--ocr`"),
+        (["a.txt", "--llm"], 1, "MODEL"),
+        (["a.txt", "--alt"], 0, "`--llm`"),
+        (["a.txt", "--config-json", '{"ocr": {"enabled": 1}}'], 1, "ocr.enabled"),
+        (["a.txt", "-c", "gone.json"], 2, "not found"),
+        (["a.txt", "--json"], 2, "needs -o"),
+        (["a.txt", "--pages", "x"], 2, "pages"),
+        (["."], 2, "-o"),
+        ([], 2, "name a file"),
+    ],
+)
+def test_exit_statuses(arguments, status, term):
+    Path("a.txt").write_text("words")
+    Image.new("RGB", (99, 99)).save("a.png")
+    done = cli(*arguments)
+    assert done.returncode == status and term in done.stderr and "Traceback" not in done.stderr
+
+
+def test_init_set_get_and_redaction(home):
+    assert cli("init", "-y").returncode == 0
+    models = '[{"litellm_params": {"model": "openai/x", "api_key": "sk-secret"}}]'
+    for key, value in (("llm.model_list", models), ("ocr.enabled", "True"), ("ocr.lang", "no")):
+        assert cli("config", "set", key, value).returncode == 0
+    assert cli("config", "get", "ocr.enabled").stdout == "true\n"
+    assert cli("config", "get", "ocr.lang").stdout == "no\n"
+    assert cli("config", "path").stdout == f"{home / 'config.json'}\n"
+    assert sys.platform == "win32" or (home / "config.json").stat().st_mode & 0o077 == 0
+    for form in ("json", "yaml", "table"):
+        listing = cli("config", "list", "-f", form).stdout
+        assert "openai/x" in listing and "sk-secret" not in listing
+    assert "sk-secret" in cli("config", "list", "--show-secrets").stdout
+    assert "Did you mean ocr.lang?" in cli("config", "set", "ocr.lnag", "ru").stderr
+    assert cli("config", "set", "image.quality", "many").returncode == 1
+    assert "is valid" in cli("config", "validate").stdout
