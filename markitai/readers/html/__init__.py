@@ -1,0 +1,26 @@
+"""Web pages and other HTML."""
+
+from markitai.context import Context
+from markitai.document import Block, Document
+from markitai.readers.html.dom import parse
+from markitai.readers.html.prepare import prepare
+from markitai.readers.html.structure import PictureResolver, StructureReader
+from markitai.source import Source
+
+
+def read(source: Source, context: Context) -> Document:
+    return Document(
+        read_fragment(source.read().decode("utf-8", "replace"), context, base_url=source.url)
+    )
+
+
+def read_fragment(
+    html: str,
+    context: Context,
+    *,
+    base_url: str | None = None,
+    resolve_picture: PictureResolver | None = None,
+) -> list[Block]:
+    """All that a reader of `html` sees. `resolve_picture` gives the bytes behind a `src`."""
+    page = prepare(parse(html), context.options.limits)
+    return StructureReader(page, context, base_url, resolve_picture).read()

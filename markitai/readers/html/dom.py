@@ -1,0 +1,72 @@
+"""Parsing, and small questions about nodes."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+Node: TypeAlias = LexborNode
+Tree: TypeAlias = LexborHTMLParser
+Attributes: TypeAlias = dict[str, str | None]
+
+
+def words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+HEADINGS = words("h1 h2 h3 h4 h5 h6")
+BLOCK_TAGS = HEADINGS | words(
+    "address article aside blockquote body caption center dd details dialog dir div dl dt "
+    "fieldset figcaption figure footer form header hgroup hr legend li main menu nav noscript ol "
+    "p pre section summary table tbody td tfoot th thead tr ul"
+)
+
+# Elements of our own, which the preparing steps leave for the structural reader.
+FORMULA, NOTE_REF, HIDDEN_TEXT = "markitai-formula", "markitai-note", "markitai-hidden"
+
+
+def parse(html: str | bytes) -> Tree:
+    # With events on, Lexbor matches every style sheet rule against every element.
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def attribute(node: Node, name: str) -> str:
+    return node.attrs.get(name) or ""
+
+
+def text_of(node: Node) -> str:
+    return " ".join(node.text().split())
+
+
+def ancestors(node: Node, most: int) -> Iterator[Node]:
+    parent = node.parent
+    while most and parent is not None and parent.is_element_node:
+        yield parent
+        parent, most = parent.parent, most - 1
+
+
+def detach(node: Node) -> None:
+    """Take a node out of the tree. It and its descendants stay readable."""
+    node.decompose(recursive=False)
+
+
+def element(beside: Node, tag: str, text: str = "", **attributes: str) -> Node:
+    """A new element for the tree that holds `beside`."""
+    node = beside.parser.create_node(tag)
+    for name, value in attributes.items():
+        node.attrs[name] = value
+    if text:
+        node.insert_child(text)
+    return node
+
+
+def replace(node: Node, tag: str, text: str = "", **attributes: str) -> None:
+    if node.parent is not None:
+        node.insert_before(element(node, tag, text, **attributes))
+        detach(node)
+
+
+def integer(value: str | None, default: int) -> int:
+    """An attribute's number, read as leniently as browsers do: "2;" and "40px" count."""
+    digits = (value or "").strip().rstrip("px;")
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else default

@@ -1,0 +1,97 @@
+"""Bring a page to what a reader sees: no scripts or hidden text, formulas and notes marked."""
+
+import re
+import sys
+from dataclasses import dataclass
+
+from markitai.errors import MarkitaiError, limit_exceeded
+from markitai.limits import Limits
+from markitai.readers.html import stylesheet
+from markitai.readers.html.dom import Node, Tree, attribute, detach, element, text_of
+from markitai.readers.html.formulas import mark_formulas
+from markitai.readers.html.hidden import remove_hidden
+from markitai.readers.html.notes import take_notes
+
+_TYPESETTER = re.compile(r"mathjax|katex", re.I)
+_FRAMES_PER_ELEMENT = 5
+
+
+@dataclass(slots=True)
+class Prepared:
+    body: Node
+    notes: dict[str, Node]
+    scripts: list[Node]  # those that run
+    max_depth: int
+    has_tex: bool  # a script would typeset the TeX in its text
+    has_checkboxes: bool
+    is_whole: bool = True  # false once the main content has been picked
+
+    def too_deep(self) -> MarkitaiError:
+        return limit_exceeded(
+            "The page's elements nest too deeply", "max_element_depth", self.max_depth
+        )
+
+
+def prepare(tree: Tree, limits: Limits) -> Prepared:
+    needed = _FRAMES_PER_ELEMENT * limits.max_element_depth + 500
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
+    body = tree.body or tree.create_node("body")
+    scripts, sheets = [], []
+    formulas = tree.tags("math")
+    for script in tree.tags("script"):
+        kind = attribute(script, "type")
+        if kind.startswith("math/tex"):
+            formulas.append(script)
+            continue
+        if "json" not in kind and "template" not in kind:
+            scripts.append(script)
+        detach(script)
+    mark_formulas(formulas)
+    for style in tree.tags("style"):
+        if (
+            stylesheet.applies(attribute(style, "media"))
+            and (style.parent or style).tag != "noscript"
+        ):
+            sheets.append(style.text())
+        detach(style)
+    _open_shadow_roots(tree)
+    notes = take_notes(body, body.css('a[href^="#"]'))
+    _label_tabs(body)
+    is_unstyled = not any("stylesheet" in attribute(link, "rel") for link in tree.tags("link"))
+    for root in (body, *notes.values()):
+        remove_hidden(root, "".join(sheets), has_scripts=bool(scripts), is_unstyled=is_unstyled)
+    has_tex = body.css_first(".math, .arithmatex") is not None or any(
+        _TYPESETTER.search(attribute(script, "src")) for script in scripts
+    )
+    has_checkboxes = any(attribute(field, "type") == "checkbox" for field in tree.tags("input"))
+    return Prepared(body, notes, scripts, limits.max_element_depth, has_tex, has_checkboxes)
+
+
+def _open_shadow_roots(tree: Tree) -> None:
+    for template in tree.tags("template"):
+        if "shadowrootmode" in template.attrs:
+            holder = element(template, "div")
+            holder.inner_html = template.inner_html or ""
+            holder.strip_tags(["script", "style"])
+            template.insert_before(holder)
+
+
+def _label_tabs(body: Node) -> None:
+    """Move each tab's name from the strip of tabs to the top of its panel."""
+    panels = body.css("[role=tabpanel], .tabbed-block")
+    if not panels:
+        return
+    tabs = body.css("[role=tab], .tabbed-labels > label")
+    if len(tabs) != len(panels):
+        by_panel = {attribute(tab, "aria-controls"): tab for tab in tabs}
+        panels = [panel for panel in panels if panel.id and panel.id in by_panel]
+        tabs = [by_panel[panel.id or ""] for panel in panels]
+    for tab, panel in zip(tabs, panels, strict=True):
+        name = text_of(tab)
+        if (
+            0 < len(name) <= 60
+            and panel.first_child is not None
+            and not tab.css_first("h2, h3, h4")
+        ):
+            panel.first_child.insert_before(element(panel, "dt", name))
+            detach(tab)
