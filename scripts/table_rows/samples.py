@@ -23,8 +23,9 @@ research resource result revenue risk sample school sector service share size so
 standard state student supply support system tax term test time total trade training transport
 type unit use value water weight work year""".split()  # noqa: SIM905
 LINKS = ["of", "and", "in", "for", "the", "to", "with", "by", "or", "per", "on", "a", "is", "from"]
-HAN = "的一是在不了有和人这中大为上个国我以要他时来用们生到作地于出就分对成会可主发年动同工也能下过子说产种面而方后多定行学法所民得经"
-FONTS = ["Liberation Sans", "Liberation Serif", "DejaVu Sans", "Liberation Sans Narrow"]
+HAN = [chr(code) for code in range(0x4E00, 0x4E80)]
+FONTS = ["Liberation Sans", "Liberation Serif", "DejaVu Sans", "Liberation Sans Narrow"] * 3
+FONTS.append("Liberation Mono")
 FIGURES = ["integer", "integer", "decimal", "decimal", "percent", "money", "interval", "paired"]
 TEXTS = [
     "word",
@@ -49,7 +50,7 @@ STYLES = {
     "head": f"thead{{border-bottom:{LINE}}}",
     "plain": "",
     "zebra": "thead{background:#bcd} tbody tr:nth-child(even){background:#eee}",
-    "tiles": "&{border-collapse:separate;border-spacing:2px} td{background:#eee} th{background:#bcd}",
+    "tiles": "&{border-collapse:separate;border-spacing:2px} td,th{background:#dde}",
 }
 WEIGHTS = [5, 2, 4, 1, 1, 2, 1, 3, 1, 1]
 
@@ -152,7 +153,13 @@ def _header(author: Author, width: int, rule_groups: bool) -> list[list[Place]]:
         upper.append(Place(author.phrase(1, 4), column, colspan=size, css=css))
         lower += [Place(names[n], n) for n in range(column, column + size)]
         column += size
-    return [upper, lower] if lower else [[Place(place.text, place.column) for place in upper]]
+    if not lower:
+        return [[Place(place.text, place.column) for place in upper]]
+    if rng.random() < 0.8:
+        return [upper, lower]
+    css = "text-align:center;" + f"border-bottom:{LINE}" * rule_groups
+    top = [Place(corner, 0, rowspan=3), Place(author.phrase(1, 3), 1, colspan=width - 1, css=css)]
+    return [top, upper[1:], lower]
 
 
 def _body(author: Author, kinds: list[str], style: str) -> list[list[list[Place]]]:
@@ -235,8 +242,8 @@ def make_sample(seed: int) -> Sample:
     table = section("thead", "th", head) + "".join(section("tbody", "td", g) for g in groups)
     css = f"""#t{seed} {{ border-collapse:collapse; margin:{rng.randint(6, 16)}pt 0;
         width:{rng.choice(["auto", "100%", "100%", "75%", "55%"])};
-        font-size:{rng.choice([8, 9, 10])}pt; line-height:{rng.choice([1.1, 1.15, 1.2, 1.3, 1.45])};
-        td,th {{ padding:{rng.choice([0, 0, 1, 2, 3, 5])}px {rng.choice([5, 7, 10, 14])}px }}
+        font-size:{rng.choice([8, 9, 10])}pt; line-height:{rng.choice([1.05, 1.15, 1.15, 1.2, 1.2, 1.3, 1.45, 1.7])};
+        td,th {{ padding:{rng.choice([0, 0, 1, 2, 3, 5])}px {rng.choice([3, 5, 7, 10, 14])}px }}
         td {{ vertical-align:{rng.choice(["top", "top", "middle", "top" if wordy else "bottom"])} }}
         th {{ vertical-align:{rng.choice(["top", "middle", "bottom", "bottom"])};
               font-weight:{rng.choice(["bold", "bold", "normal"])} }}

@@ -31,7 +31,7 @@ from markitai.layout.tables.row_features import Evidence
 from markitai.layout.tables.rows import in_bands
 from markitai.readers.pdf.extraction import extract_page
 
-BATCHES, BATCH = 8, 300
+BATCHES, BATCH = 12, 300
 
 
 def pages(folder: Path) -> Iterator[Page]:

@@ -1,14 +1,19 @@
 """Finds the tables of a page: ruled, partly ruled or only aligned."""
 
-from markitai.layout.page import FoundTable, Page
+from collections.abc import Sequence
+
+from markitai.layout.page import Box, FoundTable, Page
 from markitai.layout.tables.finder import Finder
 from markitai.layout.tables.joining import join_across_pages
 
 __all__ = ["find_tables", "join_across_pages"]
 
 
-def find_tables(page: Page) -> list[FoundTable]:
-    """The page's tables, from the top."""
-    finder = Finder(page)
-    finder.search()
-    return finder.tables()
+def find_tables(
+    page: Page, *, proposed: Sequence[Box] = (), pictures: Sequence[Box] = ()
+) -> list[FoundTable]:
+    """The page's tables, from the top.
+
+    A layout model may have `proposed` some regions as tables and others as `pictures`.
+    """
+    return Finder(page, proposed, pictures).search()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from markitai.layout.boxes import area, overlap
-from markitai.layout.page import Box
+from markitai.layout.page import Box, Line
 from markitai.layout.tables.grid import Grid
 from markitai.layout.tables.pieces import Piece
 
@@ -16,9 +16,7 @@ def is_chart(grid: Grid, pieces: list[Piece], filled: float) -> bool:
     """`filled` is the share of cells with text: the fuller a grid, the more proof it takes."""
     if _has_curves(grid, pieces[0].size, filled):
         return True
-    return filled < 0.9 and (
-        _has_scale(grid) or _has_bars(grid, pieces) or _is_struck(grid, pieces)
-    )
+    return filled < 0.9 and (_has_bars(grid, pieces) or _is_struck(grid, pieces))
 
 
 def _has_curves(grid: Grid, size: float, filled: float) -> bool:
@@ -33,26 +31,38 @@ def _has_curves(grid: Grid, size: float, filled: float) -> bool:
         and not (box[1] < grid.box[1] + size and box[3] - box[1] < 5 * size)
         and not (box[2] - box[0] > 0.95 * width and box[3] - box[1] < 5 * size)
     ]
-    if grid.walls and filled > 0.9:
+    if grid.walls and filled > 0.9 and len(grid.cells) > 2:
         return False
     return (
         len(curves) > 2
+        or (bool(curves) and len(grid.cells) < 3)
         or (bool(curves) and filled < 0.75)
         or any(overlap(box, grid.box) < 0.7 * area(box) for box in curves)
     )
 
 
-def _has_scale(grid: Grid) -> bool:
-    """Numbers at the left that fall in equal steps."""
-    ticks = [
-        float(match[1])
-        for row in grid.text_rows[:60]
-        if not row[0].first
-        and (match := _TICK.fullmatch(row[0].text.replace(",", "").replace("−", "-")))
+def is_on_scale(box: Box, lines: list[Line]) -> bool:
+    """Whether numbers that fall in equal steps, as on an axis, stand along a box's left edge."""
+    left, top, _, bottom = box
+    ticks = sorted(
+        (line.box[1], line.box[2], float(match[1]))
+        for line in lines
+        if left - 30 < line.box[2] < left + 50
+        and top - 100 < line.box[1] < bottom + 100
+        and (match := _TICK.fullmatch(line.text.replace(",", "").replace("−", "-")))
+    )
+    steps = [
+        (round(value - lower_value, 6), y, lower_y)
+        for (y, x, value), (lower_y, lower_x, lower_value) in pairwise(ticks)
+        if abs(x - lower_x) < 4 and not 1900 < value < 2100
     ]
-    steps = [round(upper - lower, 6) for upper, lower in pairwise(ticks)]
-    even = any(a == b == c > 0 for a, b, c in zip(steps, steps[1:], steps[2:], strict=False))
-    return even and not all(1900 < tick < 2100 for tick in ticks)
+    return any(
+        a[0] == b[0] == c[0] > 0
+        and abs((a[2] - a[1]) - (c[2] - c[1])) < 1.5
+        and a[1] < bottom
+        and c[2] > top
+        for a, b, c in zip(steps, steps[1:], steps[2:], strict=False)
+    )
 
 
 def _has_bars(grid: Grid, pieces: list[Piece]) -> bool:

@@ -41,11 +41,18 @@ def find_columns(rows: list[TextRow], walls: list[float]) -> list[float]:
             _place(piece, edges)
         if any(piece.last > piece.first and piece.words for piece in row):
             row[:] = [part for piece in row for part in _parted(piece, edges)]
+        for before, after in pairwise(row):  # a long text gives way to its neighbour
+            if before.last >= after.first:
+                if before.first < after.first:
+                    before.last = after.first - 1
+                elif before.last < after.last:
+                    after.first = before.last + 1
     return edges
 
 
 def _place(piece: Piece, edges: list[float]) -> None:
-    slack = min(0.4 * piece.size, (piece.right - piece.left) / 2)
+    width = piece.right - piece.left
+    slack = min(max(0.4 * piece.size, 0.15 * width), 1.5 * piece.size, width / 2)
     piece.first = bisect_left(edges, piece.left + slack)
     piece.last = max(piece.first, bisect_left(edges, piece.right - slack))
 

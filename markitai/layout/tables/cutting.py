@@ -95,7 +95,7 @@ def _without_leaders(words: list[Placed], text: str) -> list[Placed]:
     for word in words:
         stem = len(text[word.start : word.end].rstrip(".·…"))
         dots = word.end - word.start - stem
-        if stem and dots < 2:
+        if stem and (not dots or (dots == 1 and not text.startswith(" .", word.end))):
             kept.append(word)
         elif stem:  # a dot is about half as wide as a letter
             right = word.left + (word.right - word.left) * stem / (stem + dots / 2)

@@ -1,9 +1,12 @@
 """Tries the regions of a page that may be tables, the best marked first."""
 
-from markitai.layout.boxes import grown, overlap
+from collections.abc import Sequence
+
+from markitai.layout.boxes import area, grown, overlap
 from markitai.layout.page import Box, FoundTable, Line, Page
 from markitai.layout.tables.aligned import aligned_regions, with_further_rows
 from markitai.layout.tables.cells import to_table
+from markitai.layout.tables.charts import is_on_scale
 from markitai.layout.tables.cutting import Cutter
 from markitai.layout.tables.drawing import TOUCH, Drawing, joined, read_drawing
 from markitai.layout.tables.grid import Grid, build_grid
@@ -13,14 +16,15 @@ from markitai.layout.tables.ruled import lattices, stacks
 
 
 class Finder:
-    def __init__(self, page: Page) -> None:
-        self._page = page
+    def __init__(self, page: Page, proposed: Sequence[Box], pictures: Sequence[Box]) -> None:
+        self._page, self._proposed = page, proposed
+        self._charts = list(pictures)
         self._free = [line for line in page.lines if line.upright and line.runs and line.text]
         self._found: list[tuple[Grid, list[Line]]] = []
         self._drawing = read_drawing(page)
         self._cutter = Cutter(page)
 
-    def search(self) -> None:
+    def search(self) -> list[FoundTable]:
         drawing = self._drawing
         if drawing.across:
             boxes = lattices(drawing, self._free) if drawing.down else []
@@ -28,8 +32,14 @@ class Finder:
                 self._try_ruled(box, boxes, walled=True)
             for box in stacks(drawing, self._free) if self._free else ():
                 self._try_ruled(box, [], walled=False)
+        for box in self._proposed:
+            self._take(grown(box, 1))
         for box in aligned_regions(self._free, [grid.box for grid, _ in self._found]):
-            self.take(box)
+            self._take(box)
+        self._found.sort(key=lambda found: found[0].box[1])
+        return [
+            FoundTable(grid.box, to_table(grid), grid.edges, lines) for grid, lines in self._found
+        ]
 
     def _try_ruled(self, box: Box, all_boxes: list[Box], *, walled: bool) -> None:
         inside = lines_within(self._free, box)
@@ -40,9 +50,9 @@ class Finder:
             claimed = {id(line) for other in others for line in lines_within(self._free, other)}
             unclaimed = [line for line in self._free if id(line) not in claimed]
             longer = with_further_rows(box, inside, unclaimed)
-            if longer != box and self.take(longer, walled=walled):
+            if longer != box and self._take(longer, walled=walled):
                 return
-        self.take(box, walled=walled)
+        self._take(box, walled=walled)
 
     def _has_left_border(self, box: Box) -> bool:
         return any(
@@ -51,19 +61,28 @@ class Finder:
             for at, start, end in self._drawing.down
         )
 
-    def take(self, box: Box, *, walled: bool = False, vouched: bool = False) -> bool:
-        """Read the text in a box as a table if it is one; `vouched` says a model thinks so."""
+    def _take(self, box: Box, *, walled: bool = False) -> bool:
+        """Read the text in a box as a table, if it is one."""
         if any(overlap(grown(grid.box, -TOUCH), box) for grid, _ in self._found):
             return False
         lines = lines_within(self._free, box)
         drawing = _with_typed_rules(self._drawing.within(box), lines)
-        pictures = [figure.box for figure in self._page.figures if overlap(figure.box, box)]
-        setting = Setting(caption_of(box, self._free), pictures, vouched)
+        setting = Setting(
+            caption_of(box, self._free),
+            [figure.box for figure in self._page.figures if overlap(figure.box, box)],
+            vouched=_mostly_in(box, self._proposed),
+            in_chart=_mostly_in(box, self._charts) or is_on_scale(box, self._free),
+        )
         if not lines or is_plainly_no_table(lines, drawing, setting):
             return False
         lines += self._turned_lines(box)
         rows = self._cutter.rows(lines, drawing.down, walled=walled)
-        if not rows or lookalike(grid := build_grid(box, rows, drawing), setting):
+        if not rows:
+            return False
+        grid = build_grid(box, rows, drawing)
+        if verdict := lookalike(grid, setting):
+            if verdict == "chart":
+                self._charts.append(box)
             return False
         self._found.append((grid, lines))
         taken = set(map(id, lines))
@@ -78,11 +97,9 @@ class Finder:
             if line.box[2] - line.box[0] < 2.5 * line.runs[0].size
         ]
 
-    def tables(self) -> list[FoundTable]:
-        tables = [
-            FoundTable(grid.box, to_table(grid), grid.edges, lines) for grid, lines in self._found
-        ]
-        return sorted(tables, key=lambda table: table.box[1])
+
+def _mostly_in(box: Box, others: Sequence[Box]) -> bool:
+    return sum(overlap(box, other) for other in others) > area(box) / 2
 
 
 def _with_typed_rules(drawing: Drawing, lines: list[Line]) -> Drawing:

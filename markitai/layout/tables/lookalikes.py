@@ -15,6 +15,7 @@ from markitai.layout.tables.lines import SPACED, TABLE_CAPTION, is_parted, line_
 from markitai.layout.tables.pieces import BULLET, MARKER, NUMBER, Piece
 
 _SAMPLED_ROWS = 60
+_ITEM = re.compile(f"(?:{MARKER.pattern}) ")
 _PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxlc]{1,6}")
 _SECTION_NUMBER = re.compile(r"(?i)(?:\w+ )?(?:[A-Z]|[\dIVX]+)(?:\.\d+)*[.:]?")
 _INDEX_ENTRY = re.compile(r"[^\W\d].*[^\d,],? \d{1,4}(?:[-–,] ?\d+)*$")
@@ -28,6 +29,7 @@ class Setting:
     caption: str
     pictures: list[Box]
     vouched: bool  # a layout model takes it for a table
+    in_chart: bool
 
     @property
     def announced(self) -> bool:
@@ -63,16 +65,28 @@ def lookalike(grid: Grid, setting: Setting) -> str | None:
     width = grid.box[2] - grid.box[0]
     ruled = sum(length(band.rules) > 0.6 * width for band in grid.bands[1:])
     if len(grid.cells) < 2 or not full:
-        return None if setting.announced and ruled and len(rows) > 2 else "text"
+        return "text"
     body = full if len(full) > len(rows) / 2 else rows  # without the labels of groups
     filled = _share(bool(text) for row in body for text in row)
-    if is_chart(grid, pieces, filled):
+    regular = len(full) > 2 and filled > 0.9 and (ruled or setting.announced)
+    if is_chart(grid, pieces, filled) or (setting.in_chart and not regular):
         return "chart"
     if _is_prose(grid, pieces, ruled):
         return "prose"
     if grid.walls and ruled:
         headed = sum(map(bool, rows[0])) >= len(rows[0]) - 1
-        return "diagram" if filled < 0.3 and not headed else None
+        blank = len(rows) < len(grid.cells[:_SAMPLED_ROWS]) / 2
+        drawn_in = blank and len(grid.drawing.curves) + len(grid.drawing.drawn) > 2 * len(
+            grid.cells
+        )
+        return "diagram" if drawn_in or (filled < 0.3 and not headed) else None
+    if len(full) < 2 and not setting.announced and not _has_bold_header(grid):
+        return "text"
+    covered = sum(
+        overlap(box, grid.box) for box in setting.pictures if area(box) < 3 * area(grid.box)
+    )
+    if covered > 0.2 * area(grid.box) and (filled < 0.9 or len(full) < 3) and not setting.announced:
+        return "figure"
     if setting.caption and not setting.announced and (filled < 0.9 or not ruled):
         return "figure"
     if len(grid.drawing.down) > 3 and not ruled and filled < 0.85:
@@ -83,24 +97,19 @@ def lookalike(grid: Grid, setting: Setting) -> str | None:
         if filled < 0.35 and _alignment(grid) < 0.8:
             return "scattered labels"
         return "list" if not setting.announced and ruled < 3 and _is_list(grid) else None
-    return _unruled_lookalike(grid, pieces, setting, len(full), filled, ruled)
+    return _unruled_lookalike(grid, pieces, len(full), filled, ruled)
 
 
 def _unruled_lookalike(
-    grid: Grid, pieces: list[Piece], setting: Setting, full_rows: int, filled: float, ruled: int
+    grid: Grid, pieces: list[Piece], full_rows: int, filled: float, ruled: int
 ) -> str | None:
     figures = _share(piece.is_number for piece in pieces if piece.first)
-    covered = sum(
-        overlap(picture, grid.box)
-        for picture in setting.pictures
-        if area(picture) < 3 * area(grid.box)
-    )
     headed = ruled > 0 or _has_bold_header(grid)
     if full_rows < (2 if ruled else 3):
         return "text"
-    if filled < 0.5 or _alignment(grid) < 0.7 or (covered > 0.2 * area(grid.box) and filled < 0.95):
+    if filled < 0.5 or _alignment(grid) < 0.7:
         return "scattered labels"
-    if _is_list(grid):
+    if _is_list(grid) or (not headed and _share(bool(_ITEM.match(p.text)) for p in pieces) > 0.35):
         return "list"
     if _share(bool(piece.runs[0].style & CODE) for piece in pieces) > 0.9 and figures < 0.6:
         return "code"

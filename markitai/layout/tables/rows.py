@@ -84,7 +84,7 @@ def _may_be_several(rows: list[TextRow], total: int, width: int) -> bool:
         return True
     if any(piece.last > piece.first for row in rows for piece in row):
         return True
-    if width > 2 and len(full) > 3 and len(rows) > 0.3 * total:
+    if len(rows) > 0.4 * total and (width > 2 or len(full) == len(rows) or len(full) > 8):
         return True
     pitches = [below[0].middle - above[0].middle for above, below in pairwise(rows)]
     return any(
