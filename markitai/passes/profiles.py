@@ -7,23 +7,32 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from markitai.document import Document, Heading, Inline, Item, ListBlock, Paragraph, Span
+from markitai.document import Document, Heading, Inline, Item, ListBlock, Paragraph, Span, Verbatim
 from markitai.options import Options
 from markitai.version import __version__
+from markitai.writers.anchors import heading_targets
 from markitai.writers.markdown import to_markdown
 
 _OKF_RESERVED = ("index", "log")
 # Obsidian 1.4 deprecated the singular names.
 _LIST_PROPERTIES = {"tag": "tags", "alias": "aliases", "cssclass": "cssclasses"}
 _UNLINKABLE = re.compile(r"[#|^:\[\]]+|%{2,}")
+_CODE_OR_HEADING_LINK = re.compile(
+    r"(?ms)^[ >]*(?P<fence>```+|~~~+).*?(?:^[ >]*(?P=fence)|\Z)"
+    r"|(?<!`)(?P<ticks>`+)[^`\n][^\n]*?(?P=ticks)|\]\(#(?P<slug>[^\s()]{1,300})\)"
+)
 
 
 def apply_profile(document: Document, options: Options) -> None:
     """The Markdown writer does the rest: page comments, embeds, callouts and heading links."""
     if options.output.profile == "obsidian":
         document.metadata = _properties(document.metadata)
+        document.blocks = [
+            Verbatim(_relinked(block.markdown)) if isinstance(block, Verbatim) else block
+            for block in document.blocks
+        ]
     elif options.output.profile == "okf":
         document.metadata = _concept(document.metadata)
 
@@ -51,6 +60,21 @@ def okf_index(entries: Iterable[tuple[str, str, str]]) -> str:
         for folder, items in sorted(folders.items() or [("", [])])
     )
     return '---\nokf_version: "0.2"\n---\n\n' + "\n".join(sections)
+
+
+def _relinked(markdown: str) -> str:
+    """Markdown input keeps its text, but Obsidian finds a heading by its words, not its slug."""
+    if "](#" not in markdown:
+        return markdown
+    from markitai.readers.markdown import parse_blocks
+
+    targets = heading_targets(parse_blocks(markdown, None), obsidian=True)
+
+    def relink(match: re.Match[str]) -> str:
+        target = targets.get(unquote(match["slug"] or ""))
+        return f"](#{quote(target)})" if target else match[0]
+
+    return _CODE_OR_HEADING_LINK.sub(relink, markdown)
 
 
 def _concept(metadata: Mapping[str, Any]) -> dict[str, Any]:

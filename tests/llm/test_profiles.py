@@ -63,3 +63,10 @@ def test_okf_index_groups_by_folder_and_keeps_text_as_text():
         '<h1>Documents</h1>\n<ul>\n<li><a href="a%23.md">a#.md</a></li>\n</ul>\n<h1>sub</h1>\n'
         '<ul>\n<li><a href="sub/b%20%281%29.md">[B]</a> - &lt;b&gt;Two lines</li>\n</ul>\n'
     )
+
+
+def test_heading_links_in_markdown_input_resolve_in_obsidian(tmp_path):
+    code = "`[a](#one-two)`\n\n```\n[a](#one-two)\n```\n"
+    (tmp_path / "a.md").write_text(f"# One: two\n\n[a](#one-two) [b](#other) {code}")
+    result = convert(tmp_path / "a.md", {"output": {"profile": "obsidian"}})
+    assert result.markdown == f"# One: two\n\n[a](#One%20two) [b](#other) {code}"

@@ -8,7 +8,7 @@ from markitai.passes.llm.lexicon import DIGITS, UNLISTED, Lexicon, common_words,
 _TYPICAL = [("rn", "m"), ("cl", "d"), ("vv", "w"), ("li", "h"), ("ii", "u"), ("c", "e")]
 _TYPICAL += [("0", "o"), ("5", "s"), *((mark, letter) for mark in "1|!" for letter in "li")]
 _POSSIBLE = [*_TYPICAL, ("m", "rn"), ("e", "c")]
-_POSSIBLE += [(a, b) for pair in ("bh", "ft", "il", "nu") for a, b in (pair, pair[::-1])]
+_POSSIBLE += [(pair[at], pair[1 - at]) for pair in ("bh", "ft", "il", "nu") for at in (0, 1)]
 _LETTER_IN_NUMBER = re.compile(r"(?<=[\d.,])(O+(?![a-z])|o+(?=\d)|[lI](?=[\dO]))|^[lI](?=\d{3}$)")
 _QUANTITY_OR_CODE = re.compile(r"\d\d+[a-z]*|1(st|s|m|g|l|t|lb|in|ft)|5[a-z]{1,2}|[A-Z]+\d+")
 _LONG = 7  # letters; two real words this long hardly ever differ by a typical misreading

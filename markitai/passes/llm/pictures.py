@@ -62,22 +62,26 @@ class PictureReading:
             if isinstance(answer, Unanswered):
                 continue
             alt = " ".join(answer["alt"].split())[:300]
+            text = answer["text"].strip()
             if self.is_the_input:
-                self._rewrite_input(pictures[0], answer, report)
+                text = self._rewrite_input(pictures[0], answer, report)
             for picture in pictures:
                 if settings.alt_enabled:
                     picture.alt = alt or picture.alt
                 if settings.desc_enabled:
                     picture.description = answer["description"].strip()
             entry = {"path": str(path), "alt": alt, "desc": answer["description"].strip()}
-            entries.append(entry | {"text": answer["text"].strip(), "source": source})
+            entries.append(entry | {"text": text, "source": source})
         if entries and settings.desc_enabled and not self._options.output.text_only:
             record_descriptions(assets_dir / "images.json", entries)
 
-    def _rewrite_input(self, picture: Picture, answer: Answer, report: Report) -> None:
+    def _rewrite_input(self, picture: Picture, answer: Answer, report: Report) -> str:
+        """Returns the text that was kept: the model's, or else OCR's."""
         document = self._document
         at = next(n for n, b in enumerate(document.blocks) if picture in walk_inlines([b])) + 1
-        read = [block for block in document.blocks[at:] if not isinstance(block, PageStart)]
+        read: list[Block] = [
+            block for block in document.blocks[at:] if not isinstance(block, PageStart)
+        ]
         starts = [block for block in document.blocks[at:] if isinstance(block, PageStart)]
         text = checked_transcription(read, answer["text"], report) or read
         description = answer["description"].strip()
@@ -90,6 +94,7 @@ class PictureReading:
         # Only the pixels could vouch for what the model says that it sees.
         seen = Lexicon([text_of(text), answer["alt"], description])
         summarize(document, answer | {"description": answer["alt"] or description}, seen, report)
+        return text_of(text)
 
 
 def record_descriptions(path: Path, entries: list[dict[str, str]]) -> None:

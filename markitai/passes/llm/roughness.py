@@ -15,7 +15,7 @@ _SIGNS = re.compile(
             r"[\ufb00-\ufb06\ufffd\u00ad]",
             r"\b[a-z]*[a-z][015|][a-z]{2,}\b|\b[01][a-z]{3,}\b|\d[OolI]\d",  # OCR's lookalikes
             r"(?:\b[^\W\d_] ){4}[^\W\d_]\b",  # s p a c e d
-            r"[a-z]{2} [,;.](?: |$)|[a-z]{3}[.,;][A-Z][a-z]+ ",
+            r"[a-z]{2} [,;.](?: (?!\.)|$)|[a-z]{3}[.,;][A-Z][a-z]+ ",
             r"[a-z]{3},?\n[a-z]",  # wrapped by hand
             r"\b(?P<twice>the|of|to|and|a|in) (?P=twice)\b",
             MOJIBAKE.pattern,
