@@ -96,4 +96,5 @@ def _displayed(cell: Any) -> str:
     if cell.value is None:
         return ""
     text: str = cell.formatted_value
-    return text.removesuffix(".0") if text == str(cell.value) and not isinstance(cell.value, str) else text  # fmt: skip
+    is_unformatted_number = isinstance(cell.value, float) and text == str(cell.value)
+    return text.removesuffix(".0") if is_unformatted_number else text

@@ -18,7 +18,6 @@ from markitai.readers.text import decode
 from markitai.source import Source
 
 _FIELDS = ("From", "To", "Cc", "Bcc", "Date")
-_SIGNATURES = {"application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature"}  # fmt: skip
 _PLAIN = {"text/plain", "text/enriched", "text/rfc822-headers", "message/delivery-status"}
 _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bBqQ]\?[^?]*\?=(?:\s+(?==\?))?)+")
 
@@ -91,9 +90,17 @@ def _collect(part: Part, attachments: list[Attachment], context: Context) -> lis
         if media_type == "multipart/encrypted":
             context.warn("encrypted_mail", "The mail's body is encrypted and was not read")
         found = [_collect(child, attachments, context) for child in _children(part)]
-        return _choose(found) if media_type.endswith("/alternative") else sum(found, [])  # noqa: RUF017
-    if media_type in _SIGNATURES:
-        return []
+        is_wrapped = any(child.get_content_subtype() == "ms-tnef" for child in _children(part))
+        if is_wrapped or media_type.endswith("/alternative"):
+            return _choose(found)
+        return [versions for bodies in found for versions in bodies]
+    if media_type.endswith("ms-tnef") or "winmail.dat" in str(part.get_filename()).lower():
+        from markitai.readers.mail import tnef
+
+        if (data := _payload(part)).startswith(tnef.SIGNATURE):
+            bodies, files = tnef.unwrap(data, context)
+            attachments += files
+            return [bodies] if any(body.text for body in bodies) else []
     name = _file_name(part, context)
     is_text = media_type in (*_PLAIN, "text/html") or media_type.startswith("multipart/")
     is_named_file = name and (media_type != "text/html" or bool(attachments))
@@ -117,7 +124,8 @@ def _children(part: Part) -> list[Part]:
 
 def _payload(part: Part) -> bytes:
     if part.is_multipart():
-        return b"\n".join(child.as_bytes(policy=_RawHeaders(max_line_length=0)) for child in _children(part))  # fmt: skip
+        unfolded = _RawHeaders(max_line_length=0)
+        return b"\n".join(child.as_bytes(policy=unfolded) for child in _children(part))
     # The parser compares the encoding's name with no allowance for a trailing space or semicolon.
     if encoding := part["Content-Transfer-Encoding"]:
         part.replace_header("Content-Transfer-Encoding", encoding.strip(" \t\r\n;"))

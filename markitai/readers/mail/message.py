@@ -63,10 +63,17 @@ def _blocks(message: Message, context: Context) -> list[Block]:
     for versions in message.bodies:
         readings = (_body_blocks(body, resolve_picture, context) for body in versions)
         blocks += next(filter(None, readings), [])
-    if attachments := [part for part in message.attachments if id(part) not in shown]:
+    # Pictures that the body shows, and signatures, are only named: there is nothing to convert.
+    named: list[Inline] = []
+    sections: list[Block] = []
+    for part in message.attachments:
+        if id(part) in shown or (part.media_type or "").endswith("-signature"):
+            named += [", ", _stored(part, context)]
+        else:
+            sections += _attachment_blocks(part, context)
+    if message.attachments:
         blocks.append(Heading(_ATTACHMENT_LEVEL - 1, ["Attachments"]))
-    for attachment in attachments:
-        blocks += _attachment_blocks(attachment, context)
+        blocks += [Paragraph(named[1:]), *sections] if named else sections
     return blocks
 
 
@@ -84,15 +91,21 @@ def _body_blocks(
     return read_fragment(body.text, context, resolve_picture=resolve_picture)
 
 
+def _stored(attachment: Attachment, context: Context) -> Inline:
+    """Its name, as a link to the stored file."""
+    name, data = attachment.name, attachment.data
+    if not data or context.options.output.text_only or nested.is_secret(name, data):
+        return name
+    path = context.attachment(data, PurePosixPath(name).suffix[1:])
+    return Span(name, link=path.absolute().as_uri())
+
+
 def _attachment_blocks(attachment: Attachment, context: Context) -> list[Block]:
     name, data = attachment.name, attachment.data
-    heading = Heading(_ATTACHMENT_LEVEL, [name])
+    heading = Heading(_ATTACHMENT_LEVEL, [_stored(attachment, context)])
     if nested.is_secret(name, data):
         nested.warn_of_secret(name, context)
         return [heading]
-    if data and not context.options.output.text_only:
-        path = context.attachment(data, PurePosixPath(name).suffix[1:])
-        heading.inlines = [Span(name, link=path.absolute().as_uri())]
     with nested.failure_as_warning(name, context):
         nested.count_unpacked(name, len(data), context)
         if not attachment.open_message:

@@ -50,7 +50,8 @@ def decompress(data: bytes) -> bytes:
             length = (reference & 15) + 2
             at = len(output) - distance
             # A copy may overlap its own output, which then repeats.
-            output += output[at : at + length] if length <= distance else (output[at:] * length)[:length]  # fmt: skip
+            copied = output[at : at + length]
+            output += copied if length <= distance else (copied * length)[:length]
     return bytes(output[start : start + size])
 
 

@@ -75,7 +75,7 @@ class Storage:
             raise damaged(self.name, "a stream is longer than the file")
         try:
             data: bytes = self._ole._open(entry.isectStart, entry.size).read()
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, OverflowError) as error:
             raise damaged(self.name, "a stream cannot be read") from error
         return data
 

@@ -41,6 +41,7 @@ class Anchors:
         self.has_backdrop = False  # something other than white paper may lie behind the text
         self._store: list[art.Record] = []
         self._read_shapes()
+        self.unanchored = list(self._unanchored())
 
     def stretches(self, part: Part, story: int, entry_size: int = 0) -> list[Stretch]:
         first, last = self._file.story_starts[story : story + 2]
@@ -72,6 +73,21 @@ class Anchors:
                 self.has_backdrop |= bool(u16(entry, 20) & _BEHIND_TEXT)
                 if shape := by_id.get(u32(entry)):
                     self.shapes[self._file.story_starts[story] + position] = shape
+
+    def _unanchored(self) -> Iterator[Stretch]:
+        """Text that is shown, though we cannot tell where."""
+        file = self._file
+        if file.old:
+            for story in (word.TEXT_BOXES, word.ENDNOTES):
+                yield Stretch(*file.story_starts[story : story + 2])
+        shapes = (shape for top in self.shapes.values() for shape in top.flatten())
+        placed = {shape.id for shape in shapes if shape.numbers.get(art.TEXT_ID)}
+        # The last entry, and any marked as reusable, is what a removed box left behind.
+        for stretch, entry in zip(
+            self.text_boxes[:-1], file.plex(Part.TEXT_BOXES, 22)[1], strict=False
+        ):
+            if not u16(entry, 8) and u32(entry, 14) not in placed:
+                yield stretch
 
     def shape_picture(self, shape: art.Shape) -> bytes:
         return art.stored_picture(self._store, shape.numbers.get(art.PICTURE, 0), self._file.main)

@@ -61,6 +61,8 @@ class TextReader:
     def read(self) -> list[Block]:
         paper = UNKNOWN if self.anchors.has_backdrop else WHITE
         body = self._story(Stretch(0, self.file.story_starts[1]), paper)
+        for stretch in self.anchors.unanchored:
+            body += self._story(stretch, UNKNOWN)
         headers: list[list[Block]] = []
         footers: list[list[Block]] = []
         margins = self.anchors.stretches(Part.HEADERS, word.HEADERS)
@@ -201,7 +203,7 @@ class TextReader:
         elif mark == _PICTURE and look.properties.get(sprm.FORM_DATA):
             if offset >= 0 and not look.deleted:
                 entry.inlines.append(Span(anchors.form_value(offset)))
-        elif reading.muted or look.properties.get(sprm.VANISHED):
+        elif (reading.muted and mark != _SHAPE) or look.properties.get(sprm.VANISHED):
             return
         elif mark == _NOTE and position in anchors.notes:
             note = Note(str(len(self.notes) + 1), [])

@@ -5,21 +5,9 @@ import re
 from markitai.readers.ooxml.package import Element
 
 _OASIS = "{{urn:oasis:names:tc:opendocument:xmlns:{}:1.0}}"
-OFFICE, TEXT, TABLE, STYLE, DRAW, PRESENTATION, FO, SVG, MANIFEST, CHART = map(
-    _OASIS.format,
-    [
-        "office",
-        "text",
-        "table",
-        "style",
-        "drawing",
-        "presentation",
-        "xsl-fo-compatible",
-        "svg-compatible",
-        "manifest",
-        "chart",
-    ],
-)
+OFFICE, TEXT, TABLE, STYLE = map(_OASIS.format, ("office", "text", "table", "style"))
+DRAW, PRESENTATION, CHART = map(_OASIS.format, ("drawing", "presentation", "chart"))
+FO, SVG, MANIFEST = map(_OASIS.format, ("xsl-fo-compatible", "svg-compatible", "manifest"))
 HREF = "{http://www.w3.org/1999/xlink}href"
 CREATOR = "{http://purl.org/dc/elements/1.1/}creator"
 

@@ -1,6 +1,6 @@
 """An OpenDocument presentation."""
 
-from markitai.document import Block
+from markitai.document import Block, Paragraph
 from markitai.readers.office.flow import UNKNOWN, once_each
 from markitai.readers.office.odf.names import (
     DRAW,
@@ -30,6 +30,8 @@ def read_slides(body: Element, shared: Element, reader: TextReader) -> tuple[lis
     pages = body.findall(DRAW + "page")
     masters = {page.get(STYLE + "name"): page for page in shared.iter(STYLE + "master-page")}
     master_styles = Styles([shared])
+    declarations = body.iterchildren(*(f"{PRESENTATION}{side}-decl" for side in _FOOTERS))
+    declared = {one.get(PRESENTATION + "name"): one.text or "" for one in declarations}
     blocks: list[Block] = []
     seen: set[str] = set()
     for number in reader.context.selected_pages(len(pages)):
@@ -39,6 +41,8 @@ def read_slides(body: Element, shared: Element, reader: TextReader) -> tuple[lis
             page, masters.get(page.get(DRAW + "master-page-name"), page), master_styles, reader
         )
         title, content, footers = arrange(slide.pieces(page), slide.frame)
+        used = (page.get(f"{PRESENTATION}use-{side}-name") for side in _FOOTERS)
+        footers += (Paragraph([declared[name]]) for name in used if name in declared)
         content += once_each([footers], seen)
         content += (
             block for note in page.iterchildren("{*}annotation") for block in reader.comment(note)

@@ -47,11 +47,11 @@ CELLS = (TABLE + "table-cell", TABLE + "covered-table-cell")
 _WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _CHARACTERS = {TEXT + "tab": "\t", TEXT + "line-break": "\n"}
 _UNSHOWN = {
-    *(TEXT + name for name in ["tracked-changes", "number", "script", "ruby-text", "note-citation"]),
-    *(TEXT + name for name in ["sequence-decls", "variable-decls", "user-field-decls"]),
+    *(TEXT + name for name in ("tracked-changes", "number", "script", "ruby-text")),
+    *(TEXT + name for name in ("note-citation", "sequence-decls", "user-field-decls")),
     *(OFFICE + name for name in ("forms", "event-listeners", "binary-data")),
-    SVG + "title", SVG + "desc", PRESENTATION + "notes",
-}  # fmt: skip
+    *(SVG + "title", SVG + "desc", PRESENTATION + "notes"),
+}
 _PAGE_NUMBERS = (TEXT + "page-number", TEXT + "page-count")
 _BOOKMARKS = (TEXT + "bookmark", TEXT + "bookmark-start")
 _MOST_REPEATS = 1024

@@ -29,6 +29,6 @@ def _read(source: Source, context: Context) -> Document:
             context.tick()
             slide = SlideReader(deck, deck.slides[number - 1], number, context)
             title, body, footers = arrange(slide.pieces(), slide.frame)
-            body += once_each([footers], seen) + slide.comments()
+            body += once_each([footers, slide.margins()], seen) + slide.comments()
             blocks += slide_blocks(number, title, body, slide.notes(), hidden=slide.is_hidden)
     return Document(blocks, root.title(), page_count=len(deck.slides), confidential=confidential)

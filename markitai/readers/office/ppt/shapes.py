@@ -26,6 +26,7 @@ _NUMBERING, _COMMENT = 0x0FAC, 0x2EE0
 _DATE, _SLIDE_NUMBER, _FOOTER, _HEADER = 7, 8, 9, 10
 _MASTER_BACKGROUND, _MASTER_SHAPE, _OPACITY = 4, 0x301, 0x182
 _TITLES = (13, 15, 17)
+_MARGINS, _MARGIN_FLAGS, _OF_SLIDES, _OF_NOTES = 0x0FD9, 0x0FDA, 3, 4
 _LINE = 20
 _SAME_EDGE = 4  # master units, of which an inch has 576
 _MOST_CELLS = 20_000
@@ -47,11 +48,31 @@ class SlideReader:
         return [piece for shape, box in self._placed(self.page) for piece in self._read(shape, box)]
 
     def notes(self) -> list[Block]:
+        return self._notes_text(in_margin=False)
+
+    def margins(self) -> list[Block]:
+        """Headers and footers that are settings rather than shapes, and those of the notes."""
+        shared = {found.instance: found for found in self.deck.document.children(_MARGINS)}
+        settings = self.page.record.children(_MARGINS) or [shared.get(_OF_SLIDES, art.NOTHING)]
+        lines: list[Block] = [
+            Paragraph([strings(found).get(kind, "")])
+            for found in (*settings, shared.get(_OF_NOTES, art.NOTHING))
+            for kind, shown in ((1, 0x10), (2, 0x20))
+            if int.from_bytes(found.child(_MARGIN_FLAGS).data[2:3]) & shown
+        ]
+        return lines + self._notes_text(in_margin=True)
+
+    def _notes_text(self, *, in_margin: bool) -> list[Block]:
         if not (page := self.deck.notes.get(u32(self._head, 16))):
             return []
-        shapes = (shape for top in art.shapes(_drawing(page)) for shape in top.flatten())
-        spoken = (shape for shape in shapes if not _DATE <= _placeholder(shape) <= _HEADER)
-        return [block for shape in spoken for block in self._text(shape, page, None)[1]]
+        return [
+            block
+            for top in art.shapes(_drawing(page))
+            for shape in top.flatten()
+            if (kind := _placeholder(shape)) not in (_DATE, _SLIDE_NUMBER)
+            and in_margin == (kind in (_FOOTER, _HEADER))
+            for block in self._text(shape, page, None)[1]
+        ]
 
     def comments(self) -> list[Block]:
         found = map(strings, extension(self.page.record, "___PPT10").children(_COMMENT))

@@ -8,7 +8,15 @@ from markitai.readers.office.numbering import SYSTEMS
 from markitai.readers.office.rtf.syntax import Group
 from markitai.readers.ooxml.counting import Counter, Level
 
-WORDS = b"f red green blue s outlinelevel listid ls levelnfc levelstartat levellegal".split()
+_OLD_SYSTEMS = {
+    b"pnlvlblt": "bullet", b"pnlvlcont": "none", b"pnucltr": "upperLetter",
+    b"pnlcltr": "lowerLetter", b"pnucrm": "upperRoman", b"pnlcrm": "lowerRoman",
+    b"pndec": "decimal",
+}  # fmt: skip
+WORDS = [
+    *b"f red green blue s outlinelevel listid ls levelnfc levelstartat levellegal pnstart".split(),
+    *_OLD_SYSTEMS,
+]
 
 
 class Definitions:
@@ -19,6 +27,8 @@ class Definitions:
         self._lists: dict[int | None, list[Level]] = {}
         self._list_of_use: dict[int | None, int | None] = {}
         self._counters: defaultdict[int | None, Counter] = defaultdict(Counter)
+        self._old_lists: dict[Level, int] = {}
+        self._old_counters: defaultdict[int, Counter] = defaultdict(Counter)
         for table in root.groups():
             if table.name == b"fonttbl":
                 for entry in (table, *table.groups()):
@@ -38,8 +48,24 @@ class Definitions:
     def colour(self, index: int) -> str:
         return self.colours[index] if 0 <= index < len(self.colours) else ""
 
+    def add_old_list(self, group: Group) -> int:
+        """Word 6 and WordPad describe a list where it is used. Gives a number for `label`."""
+        controls = group.controls()
+        system = next((name for word, name in _OLD_SYSTEMS.items() if word in controls), "none")
+        before, after = (group.find(word).own_text() for word in (b"pntxtb", b"pntxta"))
+        template = "" if system == "none" else f"{before}\0{after}"
+        level = Level(system, template, controls.get(b"pnstart") or 1)
+        use = self._old_lists.setdefault(level, -1 - len(self._old_lists))
+        self._lists[use] = [level]
+        return use
+
+    def end_old_lists(self) -> None:
+        self._old_counters.clear()
+
     def label(self, use: int, level: int) -> str | None:
         """Count a list paragraph."""
+        if use < 0:
+            return self._old_counters[use].label(self._lists.get(use, []), 0)
         identifier = self._list_of_use.get(use)
         return self._counters[identifier].label(self._lists.get(identifier, []), level)
 
@@ -80,6 +106,6 @@ def _level(level: Group) -> Level:
     return Level(
         SYSTEMS.get(controls.get(b"levelnfc") or 0, "decimal"),
         text[1 : 1 + ord(text[0])] if text else "",
-        controls.get(b"levelstartat") or 1,
+        controls.get(b"levelstartat", 1) or 0,
         bool(controls.get(b"levellegal")),
     )

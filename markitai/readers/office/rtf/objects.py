@@ -56,7 +56,7 @@ def _fill(parent: Element, group: Group) -> None:
         if text := "".join(filter(str.isprintable, group.own_text())):
             etree.SubElement(etree.SubElement(parent, M + "r"), M + "t").text = text
     elif group.name not in (b"mmath", b"moMathPara", b"moMath"):
-        parent = etree.SubElement(parent, M + group.name[1:].decode() or "r")
+        parent = etree.SubElement(parent, M + (group.name[1:].decode() or "e"))
         if value := "".join(filter(str.isprintable, group.own_text())).strip():
             parent.set(M + "val", value)
     for inner in group.groups():

@@ -113,7 +113,7 @@ class _Parser:
                     break
             elif symbol and symbol not in b"\\{}":
                 self._symbol(symbol)
-            elif text and self.group.name == b"pict" and (run := _HEX_RUN.match(self.data, match.start())):  # fmt: skip
+            elif self.group.name == b"pict" and (run := _HEX_RUN.match(self.data, match.start())):
                 self._flush()
                 self.group.append(run[0].decode("ascii"))
                 return run.end()

@@ -27,7 +27,7 @@ _CHARACTER = frozenset([*_STYLE_BITS, *b"v deleted f fs cf cb highlight chcbpat 
 _PARAGRAPH = frozenset(b"s outlinelevel ls ilvl li intbl itap cbpat shading".split())
 _ROW = frozenset(b"trowd trleft trhdr cellx clmrg clvmrg clcbpat clshdng ts".split())
 _BREAKS = frozenset(b"par sect page cell nestcell row nestrow".split())
-_OTHER = b"plain pard nosupersub shpfblwtxt pnlvlblt".split()
+_OTHER = b"plain pard nosupersub shpfblwtxt".split()
 WORDS = _CHARACTER.union(_PARAGRAPH, _ROW, _BREAKS, _OTHER, definitions.WORDS, objects.WORDS)
 _NO_TEXT = frozenset(
     b"fonttbl colortbl stylesheet info listtable listoverridetable revtbl filetbl xe tc tcn "
@@ -164,11 +164,13 @@ class TextReader:
             False,
         )
         level = min(max(settings.get(b"ilvl", 0), 0), 8)
-        indent, use = settings.get(b"li", 0) / 20, settings.get(b"ls")
+        indent, use = settings.get(b"li", 0) / 20, settings.get(b"ls") or settings.get(b"pn")
         if use:
             counted = self.tables.label(use, level)
             entry.label = counted if entry.label is None else entry.label
-        entry.depth = Depth(level, indent, use or indent)
+        elif entry.label is None:
+            self.tables.end_old_lists()
+        entry.depth = Depth(level, indent, settings.get(b"ls") or indent)
         now.story.flow(depth).add(entry)
 
     def _is_gone(self) -> bool:
@@ -227,8 +229,7 @@ class TextReader:
             self.now.entry.label = "" if is_bullet else label
 
     def _old_list(self, group: Group) -> None:
-        if b"pnlvlblt" in group.controls():
-            self.now.entry.label = ""
+        self.now.paragraph = self.now.paragraph | {b"pn": self.tables.add_old_list(group)}
 
     def _field(self, group: Group) -> None:
         fields, instruction = self.now.fields, group.find(b"fldinst")
