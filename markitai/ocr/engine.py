@@ -1,20 +1,24 @@
 """From pixels to a `Reading`: detect, set upright, recognise, measure."""
 
 import math
+from statistics import fmean
 
 import cv2
 import numpy as np
 
 from markitai.context import Context
+from markitai.layout.boxes import grown, overlap
+from markitai.layout.page import Box
 from markitai.ocr.detect import Strip, find_strips
 from markitai.ocr.ink import measure
+from markitai.ocr.marks import Marks
 from markitai.ocr.networks import LINE_HEIGHT, Pixels, Recognizer
 from markitai.ocr.reading import Reading, TextLine
 from markitai.ocr.recognize import Transcript, cut_out, transcribe
-from markitai.ocr.rules import find_rules
 from markitai.ocr.scripts import is_doubtful
+from markitai.ocr.spelling import respell
 
-_LEAST_CONFIDENCE = 0.5
+_LEAST_CONFIDENCE, _LEAST_CONFIDENCE_ALONE = 0.5, 0.7
 _SURE = 0.9
 _ASCENT, _DESCENT = 0.8, 0.2  # a word's box, as a PDF would give it
 
@@ -22,15 +26,60 @@ _ASCENT, _DESCENT = 0.8, 0.2  # a word's box, as a PDF would give it
 def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Reading:
     sheet = _Sheet(pixels, find_strips(pixels, context), recognizer)
     sheet.set_upright()
-    lines = []
+    transcripts = []
     for strip in sheet.strips:
-        if line := sheet.read(strip):
-            lines.append(line)
+        transcripts.append(sheet.transcribe(strip))
         context.tick()
+    respelled = zip(sheet.strips, respell(transcripts), strict=True)
+    lines = [line for strip, transcript in respelled if (line := sheet.read(strip, transcript))]
     height, width = sheet.pixels.shape
-    rules = find_rules(sheet.level_pixels(), lines) if lines else []
-    lengths = [(strip.width / strip.height, sheet.transcribe(strip)) for strip in sheet.strips]
-    return Reading(width, height, lines, rules, sheet.turns, is_doubtful(lengths))
+    lengths = [strip.width / strip.height for strip in sheet.strips]
+    doubtful = is_doubtful(list(zip(lengths, transcripts, strict=True)))
+    if not lines:
+        return Reading(width, height, [], [], [], doubtful=doubtful)
+    level = sheet.level_pixels()
+    marks = Marks(level, lines)
+    rules = marks.rules()
+    illustrations = marks.illustrations(rules)
+    strays = [box for box in marks.strays() if not any(overlap(box, x) for x in illustrations)]
+    if len(strays) < 20 + 3 * len(lines):  # more than that is dirt
+        lines += filter(None, [_read_stray(box, level, lines, recognizer) for box in strays])
+    skew = math.degrees(sheet.skew)
+    return Reading(width, height, lines, rules, illustrations, sheet.turns, skew, doubtful)
+
+
+def _read_stray(
+    box: Box, pixels: Pixels, lines: list[TextLine], recognizer: Recognizer
+) -> TextLine | None:
+    """A bullet in front of a line, or a digit level with one, as in a table's row."""
+    left, top, right, bottom = box
+    width, height, middle = right - left, bottom - top, (top + bottom) / 2
+    level = [
+        line
+        for line in lines
+        if abs(line.words[0][3] - 0.53 * line.size - middle) < 0.22 * line.size
+    ]
+    if not level:
+        return None
+    line = min(level, key=lambda line: abs(line.words[0][0] - right))
+    start, line_top, _, line_bottom, _ = line.words[0]
+    is_round = 0.7 < width / height < 1.4 and 0.18 < height / line.size < 0.55
+    if is_round and 0 < start - right < 3 * line.size:
+        text = "•"
+    elif height > 0.5 * line.size and not any(overlap(grown(x.box, x.size), box) for x in level):
+        strip = Strip((left + right) / 2, middle, width + height, 1.7 * height, 0)
+        transcript = transcribe(cut_out(pixels, strip), recognizer)
+        text = transcript.text
+        if transcript.confidence < _SURE or not (text.isascii() and text.isdigit()):
+            return None
+    else:
+        return None
+    return TextLine([(left, line_top, right, line_bottom, text)], line.size, 0, _SURE)
+
+
+def _lies_on(upper: Strip, lower: Strip) -> bool:
+    gap = lower.y - upper.y - (upper.height + lower.height) / 2
+    return abs(upper.x - lower.x) < 0.3 * upper.width and gap < 0.3 * upper.width
 
 
 class _Sheet:
@@ -57,7 +106,27 @@ class _Sheet:
         if long:
             weights = np.cumsum([width**2 for _, width in long])
             self.skew = long[np.searchsorted(weights, weights[-1] / 2)][0]
+        self._join_stacks()
         self.strips = [s if s.angle else s._replace(angle=self.skew) for s in self.strips]
+
+    def _join_stacks(self) -> None:
+        """Widely set sideways text, such as a stamped number, is detected a letter at a time."""
+        stacks: list[list[Strip]] = []
+        for strip in sorted(
+            (s for s in self.strips if s.width < 2.2 * s.height), key=lambda s: s.y
+        ):
+            stack = next((each for each in stacks[-30:] if _lies_on(each[-1], strip)), None)
+            if stack:
+                stack.append(strip)
+            else:
+                stacks.append([strip])
+        for stack in (stack for stack in stacks if len(stack) > 2):
+            upright = fmean(self.transcribe(strip).confidence for strip in stack)
+            top, bottom = stack[0].y - stack[0].height / 2, stack[-1].y + stack[-1].height / 2
+            x, width = fmean(s.x for s in stack), max(s.width for s in stack)
+            whole = Strip(x, (top + bottom) / 2, width, bottom - top, 0)
+            if upright < _SURE and self._transcribe_sideways(whole).confidence > _SURE:
+                self.strips = [strip for strip in self.strips if strip not in stack] + [whole]
 
     def _turn(self) -> None:
         width = self.pixels.shape[1]
@@ -82,11 +151,12 @@ class _Sheet:
             self._transcripts[strip] = transcribe(cut_out(self.pixels, strip), self.recognizer)
         return self._transcripts[strip]
 
-    def read(self, strip: Strip) -> TextLine | None:
-        transcript = self.transcribe(strip)
+    def read(self, strip: Strip, transcript: Transcript) -> TextLine | None:
         if strip.height > 1.5 * strip.width and (line := self._read_sideways(strip, transcript)):
             return line
-        if transcript.confidence < _LEAST_CONFIDENCE or not transcript.text:
+        # Specks and punch holes come out as a character or two.
+        least = _LEAST_CONFIDENCE if len(transcript.text) > 2 else _LEAST_CONFIDENCE_ALONE
+        if transcript.confidence < least or not transcript.text:
             return None
         cut = cut_out(self.pixels, strip)
         ink = measure(cut, transcript)
@@ -103,17 +173,20 @@ class _Sheet:
 
     def _read_sideways(self, strip: Strip, upright: Transcript) -> TextLine | None:
         """An axis label or a margin note, unless it is only a narrow character."""
-        turned = Strip(strip.x, strip.y, strip.height, strip.width, strip.angle - math.pi / 2)
-        best = self.transcribe(turned)
-        if best.confidence < 0.97:
-            other = self.transcribe(turned._replace(angle=turned.angle + math.pi))
-            best = max(best, other, key=lambda transcript: transcript.confidence)
+        best = self._transcribe_sideways(strip)
         if len(best.text) < 2 or best.confidence < max(0.7, upright.confidence - 0.1):
             return None
         x, y = self._level_point(strip.x, strip.y)
         half_width, half_height = 0.4 * strip.width, strip.height / 2
         word = x - half_width, y - half_height, x + half_width, y + half_height, best.text
         return TextLine([word], 0.7 * strip.width, 0, best.confidence, sideways=True)
+
+    def _transcribe_sideways(self, strip: Strip) -> Transcript:
+        rising = Strip(strip.x, strip.y, strip.height, strip.width, strip.angle - math.pi / 2)
+        if self.transcribe(rising).confidence > 0.97:
+            return self.transcribe(rising)
+        falling = rising._replace(angle=rising.angle + math.pi)
+        return max(map(self.transcribe, (rising, falling)), key=lambda each: each.confidence)
 
     def _levelling(self) -> cv2.typing.MatLike:
         height, width = self.pixels.shape

@@ -15,7 +15,8 @@ from markitai.ocr.recognize import Transcript
 _TALL_HEIGHT, _X_HEIGHT, _IDEOGRAPH_HEIGHT = 0.70, 0.49, 0.90
 _SHORT_LETTERS = frozenset("acemnorsuvwxzgpqyавгежзиклмнопстхчшыьэюя")
 IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_SURE_SPACE = 0.6  # of the font size: a gap this wide parts words whatever the recogniser says
+# Gaps, in font sizes, that part words though the recogniser saw no space, or nearly saw one.
+_SURE_SPACE, _LIKELY_SPACE = 0.55, 0.22
 
 
 class Ink(NamedTuple):
@@ -42,7 +43,7 @@ def measure(line: Pixels, transcript: Transcript) -> Ink:
         size = 0.75 * LINE_HEIGHT
         return Ink(_words(transcript, mask.any(axis=0), size), 0.72 * LINE_HEIGHT, size, 0)
     baseline, size = _baseline_and_size(top[is_glyph], height[is_glyph], transcript.text)
-    words = _words(transcript, glyphs.any(axis=0), size)
+    words = _words(_with_small_capitals(transcript, stats[is_glyph]), glyphs.any(axis=0), size)
     return Ink(words, baseline, size, _stroke(line, np.asarray(glyphs, np.uint8)))
 
 
@@ -67,6 +68,35 @@ def _baseline_and_size(
     return baseline, float(standing[np.abs(standing - typical) <= 2].mean()) / _TALL_HEIGHT
 
 
+def _with_small_capitals(transcript: Transcript, glyphs: NDArray[np.int32]) -> Transcript:
+    """Small capitals stand for lower case. They show as a word with one tall letter in front."""
+    text = "".join(character[:1] for character in transcript.characters)
+    if not re.search("[A-Z]{2}", text):
+        return transcript
+    glyphs = glyphs[glyphs[:, 3] >= 0.45 * glyphs[:, 3].max()]
+    if len(glyphs) < 0.85 * sum(map(str.isalnum, text)):  # letters touch, so heights mislead
+        return transcript
+    middles = glyphs[:, 0] + glyphs[:, 2] / 2
+    heights = glyphs[np.abs(np.subtract.outer(transcript.positions, middles)).argmin(axis=1), 3]
+    words = [word for word in re.finditer(r"[^\W\d_]+", text) if not word[0].islower()]
+    ratios = {
+        word.start(): np.median(heights[word.start() + 1 : word.end()]) / heights[word.start()]
+        for word in words
+        if len(word[0]) > 3 and word[0][0] not in "JQ" and word[0].isupper()
+    }
+    initials = [heights[start] for start, ratio in ratios.items() if 0.6 < ratio < 0.84]
+    if len(initials) < max(1, len(ratios) / 2):
+        return transcript
+    tall = np.median(initials)
+    characters = list(transcript.characters)
+    for word in words:
+        start, end = word.span()
+        if np.median(heights[min(start + 1, end - 1) : end]) < 0.87 * tall:
+            start += int(heights[start] > 0.9 * tall)
+            characters[start:end] = map(str.lower, characters[start:end])
+    return transcript._replace(characters=characters)
+
+
 def _stroke(line: Pixels, glyphs: Pixels) -> float:
     """Twice the ink over its outline, in grey levels, so that blur changes little."""
     near = cv2.dilate(glyphs, np.ones((3, 3), np.uint8)) > 0
@@ -83,13 +113,16 @@ def _words(
     edges = np.flatnonzero(np.diff(np.concatenate([[True], inked, [True]])))
     starts, ends = edges[::2], edges[1::2]
     gaps = list(zip(starts.tolist(), ends.tolist(), strict=True))
+    columns = np.flatnonzero(inked) if inked.any() else np.arange(len(inked))
+    nearest = np.interp(transcript.positions, columns, np.arange(len(columns))).round().astype(int)
     marks = [
         (index, at)
-        for index, at in enumerate(transcript.positions)
+        for index, at in enumerate(columns[nearest].tolist())
         if transcript.characters[index].strip()
     ]
     firsts = np.searchsorted((starts + ends) / 2, [at for _, at in marks]).tolist()
     left = _outer_edge(gaps, marks[0][1], size, -1)
+    usual = float(np.median(ends - starts)) if len(gaps) > 2 else 0
     words, text = [], transcript.characters[marks[0][0]]
     for ((before, start), (after, end)), (low, high) in zip(
         pairwise(marks), pairwise(firsts), strict=True
@@ -97,7 +130,11 @@ def _words(
         middle = (start + end) / 2
         gap = max(gaps[low:high], key=lambda gap: gap[1] - gap[0], default=(middle - 2, middle + 2))
         pair = transcript.characters[before] + transcript.characters[after]
-        if after > before + 1 or gap[1] - gap[0] > size * (_SURE_SPACE if pair.isascii() else 1.2):
+        share = _LIKELY_SPACE if transcript.near_spaces[after] else _SURE_SPACE
+        if pair.isdigit():  # a narrow 1 leaves wide gaps
+            share *= 1.6
+        least = max(size * (share if pair.isascii() else 1.2), 1.8 * usual)
+        if after > before + 1 or gap[1] - gap[0] > min(least, 1.5 * size):
             words.append((left, max(gap[0], left + 1), text))
             left, text = gap[1], ""
         text += transcript.characters[after]
@@ -110,6 +147,6 @@ def _outer_edge(gaps: list[tuple[int, int]], at: float, size: float, direction: 
     for start, end in gaps[::direction]:
         near, far = (start, end)[::direction]
         is_last = (start, end) == gaps[-1 if direction > 0 else 0]
-        if (far - at) * direction > 0 and (end - start > size / 4 or is_last):
+        if (near + far - 2 * at) * direction > 0 and (end - start > size / 4 or is_last):
             return near
     return max(0, at + direction * size / 3)

@@ -15,7 +15,7 @@ _NAMES = {
         portuguese romanian spanish swedish turkish vietnamese
     """,
     "eslav": "eslav ru rus russian uk ukr ukrainian be belarusian",
-    "cyrillic": "cyrillic bg bul bulgarian sr serbian mk macedonian mn mongolian kk kazakh ky tg tt",
+    "cyrillic": "cyrillic bg bul bulgarian sr serbian mk macedonian mn mongolian kk kazakh ky tg",
     "korean": "korean ko kor hangul",
     "arabic": "arabic ar ara fa fas persian farsi ur urdu ug uyghur ps pashto",
     "th": "th tha thai",

@@ -1,6 +1,7 @@
 """The detector and the recognisers, loaded once a process."""
 
 import io
+import math
 import tempfile
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -22,6 +23,7 @@ Pixels: TypeAlias = NDArray[np.uint8]  # grey, by row and column
 Floats: TypeAlias = NDArray[np.float32]
 
 LINE_HEIGHT = 48  # of a recogniser's input
+_RIVAL_ODDS = 20
 _DERIVED_VERSION = 1
 _CHECK_TEXT = "Illegal minimum: $1,807.56 (quickly fixed)"
 # With sound 8-bit kernels the mean change in a step's probability is about a quarter of this.
@@ -70,6 +72,20 @@ class Recognizer(Network):
         self.quantized = quantized
         listed = self.session.get_modelmeta().custom_metadata_map["character"]
         self.alphabet: list[str] = ["", *listed.splitlines(), " "]
+        self.plain = np.flatnonzero([each.isascii() and each.isalnum() for each in self.alphabet])
+
+    def least_rival(self, best: Floats) -> Floats:
+        """The lowest score that is still a close call."""
+        return best - math.log(_RIVAL_ODDS) if self.quantized else best / _RIVAL_ODDS
+
+    def rivals(self, plain_scores: Floats, least: Floats) -> list[str]:
+        """At each step, the ASCII letters and digits that score above `least`, best first."""
+        counts = (plain_scores > least[:, None]).sum(axis=1).tolist()
+        ranking = self.plain[np.argsort(-plain_scores, axis=1)[:, :4]].tolist()
+        return [
+            "".join(self.alphabet[label] for label in labels[:count])
+            for labels, count in zip(ranking, counts, strict=True)
+        ]
 
     def probabilities(self, scores: Floats) -> Floats:
         if not self.quantized:

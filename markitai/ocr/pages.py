@@ -1,11 +1,15 @@
 """OCR as readers use it: the right recogniser, stored results and warnings."""
 
+import io
+from collections.abc import Callable
+
 from PIL import Image
 
 from markitai.context import Context
 from markitai.layout.page import Page
 from markitai.ocr import model_files, networks, store
 from markitai.ocr.engine import read_pixels
+from markitai.ocr.frames import on_paper
 from markitai.ocr.languages import BUILT_IN, OTHER_SCRIPTS, script_of
 from markitai.ocr.networks import Pixels
 from markitai.ocr.pixels import grey_pixels
@@ -45,10 +49,38 @@ def recognize(pixels: Pixels, context: Context, *places: int, secret: bool = Fal
     return reading
 
 
-def picture_page(image: Image.Image, context: Context, *places: int, secret: bool = False) -> Page:
+def picture_page(
+    image: Image.Image,
+    context: Context,
+    *places: int,
+    secret: bool = False,
+    illustrated: bool = False,
+) -> Page:
+    """`illustrated` asks for the pictures on the page, cut out."""
     pixels, dpi = grey_pixels(image)
     reading = recognize(pixels, context, *places, secret=secret)
-    return typeset(reading, places[0] if places else 1, points_per_pixel(reading, dpi))
+    page = typeset(reading, places[0] if places else 1, points_per_pixel(reading, dpi))
+    if illustrated:
+        store_illustrations(page, reading, lambda: image, context)
+    return page
+
+
+def store_illustrations(
+    page: Page, reading: Reading, draw: Callable[[], Image.Image], context: Context
+) -> None:
+    """Give the page's figures their pictures. `draw` gives what was read, in colour."""
+    if not reading.illustrations or context.options.output.text_only:
+        return
+    image = draw()
+    image = on_paper(image, "L" if image.mode in ("1", "L") else "RGB")
+    image = image.rotate(90 * reading.turns, expand=True)
+    if abs(reading.skew) > 0.3:
+        image = image.rotate(reading.skew, Image.Resampling.BILINEAR, fillcolor="white")
+    across, down = image.width / reading.width, image.height / reading.height
+    for figure, (left, top, right, bottom) in zip(page.figures, reading.illustrations, strict=True):
+        encoded = io.BytesIO()  # in a format that the picture options then replace
+        image.crop((left * across, top * down, right * across, bottom * down)).save(encoded, "BMP")
+        figure.picture = context.picture(encoded.getvalue())
 
 
 def warn_no_text(context: Context, *places: int) -> None:

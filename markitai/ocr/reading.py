@@ -27,5 +27,7 @@ class Reading(NamedTuple):
     height: int
     lines: list[TextLine]
     rules: list[Box]
+    illustrations: list[Box]
     turns: int = 0  # quarter turns anticlockwise that set it upright
+    skew: float = 0  # degrees anticlockwise that then set it level
     doubtful: bool = False  # much of it may be in a script that the recogniser lacks

@@ -17,6 +17,8 @@ class Transcript(NamedTuple):
     characters: list[str]
     positions: list[float]  # of their middles, in columns of the cut-out
     confidence: float
+    near_spaces: list[bool]  # for each character, whether a space almost came before it
+    rivals: list[str]  # for each character, the plain letters and digits that came close
 
     @property
     def text(self) -> str:
@@ -32,15 +34,27 @@ def cut_out(pixels: Pixels, strip: Strip) -> Pixels:
     columns, rows = width * fineness, LINE_HEIGHT * fineness
     axes = np.array([[cos, -sin], [sin, cos]]) * (strip.width / columns, strip.height / rows)
     corner = np.array([strip.x, strip.y]) - axes @ ((columns - 1) / 2, (rows - 1) / 2) - 0.5
-    method = cv2.INTER_CUBIC if strip.height < LINE_HEIGHT else cv2.INTER_LINEAR
     line = cv2.warpAffine(
         pixels,
         np.column_stack([axes, corner]),
         (columns, rows),
-        flags=method | cv2.WARP_INVERSE_MAP,
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return resized(np.asarray(line), width, LINE_HEIGHT)
+    line = resized(np.asarray(line), width, LINE_HEIGHT)
+    return _without_neighbours(np.asarray(cv2.normalize(line, line, 0, 255, cv2.NORM_MINMAX)))
+
+
+def _without_neighbours(line: Pixels) -> Pixels:
+    """The tails of the line above would be read as accents, and the tops of the next as commas."""
+    _, mask = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    if mask[[0, -1]].any() and mask.mean() < 0.5:
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+        top, height = stats[:, 1], stats[:, 3]
+        is_stray = ((top == 0) | (top + height == LINE_HEIGHT)) & (height < LINE_HEIGHT / 5)
+        strays = cv2.dilate(is_stray[labels].astype(np.uint8), np.ones((3, 3), np.uint8))
+        line[strays > 0] = np.median(line[::3, ::3])
+    return line
 
 
 def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
@@ -50,12 +64,16 @@ def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     labels = scores.argmax(axis=1)
     steps = np.flatnonzero((labels > 0) & (np.diff(labels, prepend=0) != 0))
     if not len(steps):
-        return Transcript([], [], 0.0)
+        return Transcript([], [], 0.0, [], [])
     sampled = steps[:: math.ceil(len(steps) / _CONFIDENCE_SAMPLES)]
     confidence = float(recognizer.probabilities(scores[sampled]).max(axis=1).mean())
     characters = [recognizer.alphabet[label] for label in labels[steps].tolist()]
     positions = (steps + 0.5) * line.shape[1] / len(labels)
-    return Transcript(characters, positions.tolist(), confidence)
+    least = recognizer.least_rival(scores[np.arange(len(labels)), labels])
+    spaces_so_far = np.cumsum(scores[:, -1] > least)[steps]
+    near_spaces = (np.diff(spaces_so_far, prepend=0) > 0).tolist()
+    rivals = recognizer.rivals(scores[np.ix_(steps, recognizer.plain)], least[steps])
+    return Transcript(characters, positions.tolist(), confidence, near_spaces, rivals)
 
 
 def _transcribe_halves(line: Pixels, recognizer: Recognizer) -> Transcript:
@@ -70,4 +88,6 @@ def _transcribe_halves(line: Pixels, recognizer: Recognizer) -> Transcript:
         left.characters + [" "] * int(is_space) + right.characters,
         left.positions + [cut] * int(is_space) + [cut + at for at in right.positions],
         (left.confidence + right.confidence) / 2,
+        left.near_spaces + [False] * int(is_space) + right.near_spaces,
+        left.rivals + [""] * int(is_space) + right.rivals,
     )

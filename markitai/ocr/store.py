@@ -32,8 +32,11 @@ def load(path: Path) -> Reading | None:
         os.utime(path)
     except (OSError, ValueError, TypeError, IndexError):
         return None
-    rules = [(left, top, right, bottom) for left, top, right, bottom in reading.rules]
-    return reading._replace(lines=lines, rules=rules)
+    rules, illustrations = (
+        [(left, top, right, bottom) for left, top, right, bottom in boxes]
+        for boxes in (reading.rules, reading.illustrations)
+    )
+    return reading._replace(lines=lines, rules=rules, illustrations=illustrations)
 
 
 def save(path: Path, reading: Reading, options: Options) -> None:

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from markitai.document import BOLD
-from markitai.layout.page import Box, Line, Page, Run, Shape, Word
+from markitai.layout.page import Box, Figure, Line, Page, Run, Shape, Word
 from markitai.ocr.reading import Reading, TextLine
+from markitai.ocr.rules import is_upright, table_rules
 from markitai.ocr.scripts import logical_order
 
 _USUAL_BODY_POINTS = 10.5
 _JOINED_GAP, _PARTED_GAP = 0.8, 1.6  # in font sizes
 _BOLD_STROKE = 1.2  # against the body's
+_TALL = re.compile(r"[^\Wacegijmnopqrstuvwxyz]")  # lines without such letters are harder to size
 _TIGHT_BULLET = re.compile(r"^[•·●▪■◆◦○・]\s*(?=\S)")
 
 
@@ -29,7 +31,8 @@ def typeset(
         x, y = origin
         return x + box[0] * scale, y + box[1] * scale, x + box[2] * scale, y + box[3] * scale
 
-    uprights = sorted(rule for rule in reading.rules if rule[3] - rule[1] > rule[2] - rule[0])
+    rules = table_rules(reading, _commonest_size(reading.lines)) if reading.lines else []
+    uprights = sorted(filter(is_upright, rules))
     parts = [part for line in _joined(reading.lines) for part in _parted(line, uprights)]
     parts = _with_even_sizes(parts)
     body_size = _commonest_size(parts) if parts else 1
@@ -43,9 +46,10 @@ def typeset(
         run = Run(box, text, round(part.size * scale * 2) / 2 or 0.5, BOLD if is_bold else 0)
         lines.append(Line(box, [run], text, upright=not part.sideways))
         words += [(*placed(word[:4]), logical_order(word[4])) for word in part.words]
-    shapes = [Shape(placed(rule), stroked=True, is_rectangle=True) for rule in reading.rules]
+    shapes = [Shape(placed(rule), stroked=True, is_rectangle=True) for rule in rules]
     width, height = reading.width * scale, reading.height * scale
-    return Page(number, width, height, lines, words.copy, shapes, ocr=True)
+    figures = [Figure(placed(box), None) for box in reading.illustrations]
+    return Page(number, width, height, lines, words.copy, shapes, figures, ocr=True)
 
 
 def _joined(lines: list[TextLine]) -> list[TextLine]:
@@ -66,7 +70,9 @@ def _joined(lines: list[TextLine]) -> list[TextLine]:
             last = joined[-1]
             main = max(last, line, key=lambda piece: len(piece.text))
             gap = line.box[0] - last.box[2]
-            if last.sideways or line.sideways or not -main.size < gap < _JOINED_GAP * main.size:
+            is_drop_cap = last.size > 1.8 * line.size and len(last.text) == 1
+            is_apart = last.sideways or line.sideways or is_drop_cap
+            if is_apart or not -main.size < gap < _JOINED_GAP * main.size:
                 joined.append(line)
             else:
                 _, top, _, bottom = main.box
@@ -117,7 +123,7 @@ def _with_even_sizes(lines: list[TextLine]) -> list[TextLine]:
         size = _commonest_size([lines[index] for index in sorted(left)])
         for index in sorted(left):
             line = lines[index]
-            tolerance = 1.11 if len(line.text) > 6 else 1.2
+            tolerance = 1.11 if len(line.text) > 6 and _TALL.search(line.text) else 1.25
             if size / tolerance <= line.size <= size * tolerance:
                 base = _baseline(line)
                 top, bottom = base - 0.8 * size, base + 0.2 * size

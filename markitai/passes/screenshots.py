@@ -111,7 +111,7 @@ def _open(source: Source, context: Context) -> Iterator[_Pages]:
         pixmap = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom))
         return Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
 
-    with open_pdf(source, context) as pdf:
+    with open_pdf(source, context.options.password) as pdf:
         yield _Pages(pdf.page_count, draw)
 
 

@@ -25,7 +25,7 @@ def read(source: Source, context: Context) -> Document:
             raise MarkitaiError(
                 "NEEDS_OCR",
                 f"{source.name} is a picture, so it has no text to convert.",
-                "Pass `ocr: true` to read it on this machine, or `llm: true` to use a vision model.",
+                "Pass `ocr: true` to read it locally, or `llm: true` to use a vision model.",
             )
     wanted = [(number, indexes[number - 1]) for number in context.selected_pages(len(indexes))]
     is_paged = len(indexes) > 1
@@ -78,7 +78,10 @@ def _recognized_pages(part: tuple[Source, _Wanted], context: Context) -> list[Pa
     pages = []
     with open_frames(source, context.options.limits) as frames:
         for number, index in wanted:
-            pages.append(picture_page(frames.decoded(index, grey=True), context, number))
-            if not pages[-1].lines:
+            # A vision model is given the whole page instead.
+            illustrated = not context.options.llm.enabled
+            page = picture_page(frames.decoded(index), context, number, illustrated=illustrated)
+            pages.append(page)
+            if not page.lines:
                 warn_no_text(context, number)
     return pages

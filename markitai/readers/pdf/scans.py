@@ -8,11 +8,12 @@ from statistics import median
 
 import numpy as np
 import pymupdf
+from PIL import Image
 
 from markitai.context import Context
 from markitai.layout.boxes import area, bounds, grown, holds_middle, overlap
 from markitai.layout.page import Box, Line, Page, Word
-from markitai.ocr.pages import recognize, warn_no_text
+from markitai.ocr.pages import recognize, store_illustrations, warn_no_text
 from markitai.ocr.reading import Reading
 from markitai.ocr.typeset import typeset
 
@@ -100,8 +101,16 @@ def _read_whole(pdf_page: pymupdf.Page, page: Page, kept: list[Line], context: C
         for figure in page.figures
         if is_photograph or not any(holds_middle(box, figure.box) for box in scans)
     ]
+    if not figures:
+        store_illustrations(read, reading, lambda: _in_colour(pdf_page, 1 / scale), context)
+        figures = read.figures
     lines = read.lines + [_turned(line, page, reading.turns) for line in kept]
     return replace(read, lines=lines, words=words.copy, figures=figures, comments=page.comments)
+
+
+def _in_colour(pdf_page: pymupdf.Page, zoom: float) -> Image.Image:
+    image: Image.Image = pdf_page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image()
+    return image
 
 
 def _turned(line: Line, page: Page, turns: int) -> Line:
