@@ -41,7 +41,7 @@ def _without_empty_lines(grid: Grid) -> Grid:
 
 
 def _is_frame(grid: Grid) -> bool:
-    """One cell, or a page laid out with a table: its rows are no records, and it holds structure."""
+    """One cell, or a page layout: its rows are no records, and it holds tables or headings."""
     filled = [sum(map(bool, row)) for row in grid[:50]]
     if filled == [1]:
         return True

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -78,7 +79,7 @@ def spool_lines(lines: list[Line], path: Path) -> Chunk:
     first, last = lines[0][0], lines[-1][0]
     with path.open("ab") as spool:
         offset = spool.tell()
-        size = spool.write(marshal.dumps(lines))
+        size = spool.write(marshal.dumps(lines, 2))
     return Chunk(
         path,
         offset,
@@ -86,10 +87,16 @@ def spool_lines(lines: list[Line], path: Path) -> Chunk:
         first,
         last,
         has_gaps=last - first >= len(lines),
-        has_hidden=any(flags & HIDDEN_ROW for _, _, flags in lines),
+        has_hidden=any(flags & HIDDEN_ROW for flags in set(map(itemgetter(2), lines))),
         cell_count=sum(map(len, rows)),
-        columns=column_mask(map(any, zip_longest(*rows))),
+        columns=_used_columns(rows),
     )
+
+
+def _used_columns(rows: list[list[str]]) -> int:
+    full = next(filter(all, rows[:20]), [])
+    is_widest = len(full) == max(map(len, rows))
+    return column_mask(full if is_widest else map(any, zip_longest(*rows)))
 
 
 def column_mask(cells: Iterable[object]) -> int:

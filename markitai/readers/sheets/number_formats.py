@@ -66,6 +66,9 @@ _COMPARISONS = {
 }
 _DATE_PART = re.compile(r"(?i)[ymdhs]+|\[(h+|m+|s+)\]")
 _DIGITS = ("0", "#", "?")
+_FIXED_POINT = re.compile(r'([$€£]|"[$€£]")?(#,##)?0(?:\.(0{1,9}))?(%?)')
+# Spreadsheets round halves away from zero, and 1.005 is stored a shade below its half.
+_NUDGE = 1 + 4e-16
 _LONGEST_CODE = 255  # Excel's limit
 
 
@@ -121,6 +124,24 @@ def formatter(code: str, date1904: bool = False) -> Formatter:
         return general(number)
 
     return by_condition if any(conditions) else by_sign
+
+
+def fixed_point(code: str) -> Callable[[list[float]], list[str] | None] | None:
+    """For the commonest formats, a quicker `formatter` of many numbers. It may decline them."""
+    found = _FIXED_POINT.fullmatch(code)
+    if not found:
+        return None
+    currency, grouping, decimals, percent = found.groups("")
+    template = f"{currency.strip(chr(34))}{{:{grouping and ','}.{len(decimals)}f}}{percent}".format
+    scale, display = 100.0 if percent else 1.0, formatter(code)
+    largest = 10.0 ** (14 - len(decimals))
+
+    def show(numbers: list[float]) -> list[str] | None:
+        if not sum(map(abs, numbers)) * scale < largest:
+            return None
+        return [template(n * scale * _NUDGE) if n > 0 else display(n) for n in numbers]
+
+    return show
 
 
 @lru_cache(maxsize=512)
@@ -220,11 +241,10 @@ def _decimal(tokens: list[str]) -> Formatter:
     least_decimals = len("".join(decimals).rstrip("#?"))
     has_literals = any(token not in _DIGITS for token in whole)
     spec = f"{',' if grouped and not has_literals else ''}.{len(decimals)}f"
-    # Spreadsheets round halves away from zero, and 1.005 is stored a shade below its half.
-    nudge, nudged_below = 1 + 4e-16, 10.0 ** (14 - len(decimals))
+    nudged_below = 10.0 ** (14 - len(decimals))
 
     def rounded(number: float) -> str:
-        return format(number * nudge if number < nudged_below else number, spec)
+        return format(number * _NUDGE if number < nudged_below else number, spec)
 
     def padded(number: float) -> str:
         left, _, right = rounded(number / divisor).partition(".")

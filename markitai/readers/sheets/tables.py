@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from markitai.document import Cell, Inline, Paragraph, Row, Span, Table
 from markitai.readers.sheets.model import HIDDEN_ROW, Area, Chunk, Line, Sheet, mask_columns
@@ -61,8 +62,14 @@ class SpooledRows:
         columns, links = self.columns, self.links
         left, stop = columns[0], columns[-1] + 1
         adjacent = stop - left == len(columns)
-        lines = self._lines()
+        whole = adjacent and not left and not links
+        lines = chain.from_iterable(
+            piece.lines() if isinstance(piece, Chunk) else (piece,) for piece in self.pieces
+        )
         for index, cells, flags in _filled_down(lines, self.merges) if self.merges else lines:
+            if whole and len(cells) == stop and not flags & HIDDEN_ROW:
+                yield cells
+                continue
             if len(cells) < stop:
                 cells = cells + [""] * (stop - len(cells))
             texts = cells[left:stop] if adjacent else [cells[column] for column in columns]
@@ -72,13 +79,6 @@ class SpooledRows:
                 yield self._with_links(texts, links[index])
             else:
                 yield texts
-
-    def _lines(self) -> Iterator[Line]:
-        for piece in self.pieces:
-            if isinstance(piece, Chunk):
-                yield from piece.lines()
-            else:
-                yield piece
 
     def _with_links(self, texts: list[str], links: dict[int, str]) -> Row:
         row: list[str | Cell] = list(texts)

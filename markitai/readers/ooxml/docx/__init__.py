@@ -1,7 +1,7 @@
 """Word documents and templates."""
 
 from markitai.context import Context
-from markitai.document import Block, Document, Heading, Note, Paragraph, plain_text
+from markitai.document import Block, Document, Note, plain_text
 from markitai.errors import damaged
 from markitai.readers.ooxml.docx.margins import margin_blocks
 from markitai.readers.ooxml.docx.parts import Parts

@@ -35,9 +35,9 @@ def _is_shown(reference: Element, parts: Parts) -> bool:
     """Word keeps the text of a first or even page's header after that option is turned off."""
     kind = reference.get(W + "type")
     if kind == "first":
-        switch = next(parts.root.iter(W + "titlePg"), None)
+        switch = child(reference.getparent(), W + "titlePg")
     elif kind == "even":
-        switch = child(parts.package.related_xml(parts.main, "settings"), W + "evenAndOddHeaders")
+        switch = child(parts.settings, W + "evenAndOddHeaders")
     else:
         return True
     return switch is not None and attribute(switch, W + "val") not in FALSE

@@ -2,13 +2,13 @@
 
 from functools import cached_property
 
-from markitai.document import Heading, Span
+from markitai.document import CODE, Heading, Span
+from markitai.readers.ooxml.docx.folding import parse_folded
 from markitai.readers.ooxml.docx.numbering import Numbering
 from markitai.readers.ooxml.docx.styles import UNKNOWN, Styles
 from markitai.readers.ooxml.graphics import Graphics
 from markitai.readers.ooxml.names import W, attribute, child, integer
 from markitai.readers.ooxml.package import Element, Package
-from markitai.readers.ooxml.symbols import is_monospaced
 from markitai.readers.ooxml.visibility import WHITE
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
@@ -21,8 +21,8 @@ class Parts:
     def __init__(self, package: Package) -> None:
         self.package = package
         self.main = package.main_part("word/document.xml")
-        self.root = package.xml(self.main)
-        self.styles = Styles(package.related_xml(self.main, "styles"))
+        self.root, folded = parse_folded(package, self.main)
+        self.styles = Styles(package.related_xml(self.main, "styles"), folded)
         self.graphics = Graphics(package)
         self.cited_notes: dict[tuple[str, str], str] = {}  # kind and id to label
         self.bookmarks: dict[str, Heading] = {}
@@ -34,6 +34,10 @@ class Parts:
     @cached_property
     def numbering(self) -> Numbering:
         return Numbering(self.package, self.main, self.styles)
+
+    @cached_property
+    def settings(self) -> Element | None:
+        return self.package.related_xml(self.main, "settings")
 
     def notes(self, kind: str) -> tuple[str, dict[str | None, Element]]:
         """The part that has each "footnote", "endnote" or "comment", and those by id."""
@@ -57,8 +61,12 @@ class Parts:
         for run in self.root.iter(W + "r"):
             length = len(run[-1].text or "") if len(run) else 0
             total += length
-            font = attribute(child(run, W + "rPr", W + "rFonts"), W + "ascii")
-            typed += length if is_monospaced(font) else 0
+            if (properties := child(run, W + "rPr")) is not None:
+                typed += (
+                    length
+                    if self.styles.run_look(properties, self.styles.normal.look)[0] & CODE
+                    else 0
+                )
             if total > 20_000:
                 break
         return total > 1000 and typed > 0.9 * total

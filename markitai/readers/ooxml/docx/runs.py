@@ -49,6 +49,7 @@ class Runs:
 
     def __init__(self, parts: Parts, part: str, read_story: ReadStory, *, in_margin: bool) -> None:
         self.background = ""  # of the paragraph being read; "" is the page
+        self.legible = ""  # a colour known to show on it
         self.anchored: list[Block] = []  # text boxes and charts, which follow their paragraph
         self.comments: list[Block] = []
         self.bookmarks: list[str] = []
@@ -80,8 +81,11 @@ class Runs:
                     text = self._read_special(piece, own, out, link)
                 if not text or fields.hides_text:
                     continue
-                bits, size, colour, _, font = own
-                if (colour or bits >= VANISHED or size <= _TINY) and self._is_hidden(element, own):
+                bits, size, colour, shading, font = own
+                is_doubtful = colour and (shading or colour != self.legible)
+                if (is_doubtful or bits >= VANISHED or size <= _TINY) and self._is_hidden(
+                    element, own
+                ):
                     if not text.isspace():
                         warn_invisible(self._parts.package.context, self._place(element))
                     if bits >= VANISHED or not text.isspace():
@@ -113,13 +117,13 @@ class Runs:
         bits, size, colour, shading, _ = look
         if bits >= VANISHED or size <= _TINY:
             return True
-        if background := shading or self.background:
-            return blends_in(colour, background)
-        return (
-            blends_in(colour, self._parts.page_colour)
-            and not self._in_margin  # a header's text usually lies on its artwork
-            and not self._parts.may_have_backdrop(run)
-        )
+        if shading:
+            return blends_in(colour, shading)
+        if not blends_in(colour, self.background or self._parts.page_colour):
+            self.legible = colour
+            return False
+        # A header's text usually lies on its artwork.
+        return bool(self.background) or not (self._in_margin or self._parts.may_have_backdrop(run))
 
     def _place(self, run: Element) -> str:
         if self._part != self._parts.main:

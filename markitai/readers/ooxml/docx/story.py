@@ -17,7 +17,7 @@ from markitai.document import (
 from markitai.readers.ooxml.docx.parts import Parts
 from markitai.readers.ooxml.docx.runs import Runs
 from markitai.readers.ooxml.docx.styles import VANISHED, Format
-from markitai.readers.ooxml.docx.tables import table_blocks
+from markitai.readers.ooxml.docx.tables import Tables
 from markitai.readers.ooxml.lists import Depth, ListBuilder
 from markitai.readers.ooxml.names import ALTERNATE_CONTENT, M, R, W, chosen_branch
 from markitai.readers.ooxml.package import Element
@@ -39,6 +39,7 @@ class Story:
         self._styles = parts.styles
         self._runs = Runs(parts, part, self._read_inner, in_margin=in_margin)
         self._joining: list[Inline] = []  # text whose paragraph mark was deleted
+        self._tables = Tables(parts.styles, self.read)
         self._table_depth = 0
 
     def read(self, elements: list[Element], background: str = "") -> list[Block]:
@@ -69,7 +70,7 @@ class Story:
             elif tag == _TABLE:
                 self._parts.package.context.tick()
                 self._table_depth += 1
-                blocks += table_blocks(element, self._styles, background, self.read)
+                blocks += self._tables.blocks(element, background)
                 self._table_depth -= 1
             elif tag == W + "bookmarkStart":
                 runs.bookmarks.append(element.get(W + "name", ""))
@@ -91,7 +92,8 @@ class Story:
         if content and content[0].tag == _PARAGRAPH_PROPERTIES:
             shape = self._styles.paragraph_format(content.pop(0))
         inlines, self._joining = self._joining, []
-        runs.background = shape.shading or background
+        if (shape.shading or background) != runs.background:
+            runs.background, runs.legible = shape.shading or background, ""
         runs.largest_size = 0
         runs.read(content, shape.look, inlines)
         if shape.mark_deleted:
@@ -101,7 +103,7 @@ class Story:
             runs.fields.dropped_page_number = False
             inlines = [] if is_only_page_label(inlines) else inlines
         holder = blocks
-        is_empty = _is_blank(inlines)
+        is_empty = not inlines or _is_blank(inlines)
         marker = None
         if shape.list_id and not (is_empty and (shape.mark_hidden or shape.look[0] >= VANISHED)):
             marker = self._parts.numbering.advance(shape)
@@ -127,6 +129,9 @@ class Story:
             runs.comments = []
 
     def _add_plain(self, inlines: list[Inline], shape: Format, blocks: list[Block]) -> None:
+        if self._table_depth:
+            blocks.append(Paragraph(inlines))
+            return
         first = inlines[0]
         may_be_code = shape.look[0] & CODE or (type(first) is Span and first.style & CODE)
         if may_be_code and self._is_code(inlines, shape):
@@ -134,13 +139,13 @@ class Story:
             return
         blocks.append(paragraph := Paragraph(inlines))
         is_bold = type(first) is Span and first.style & BOLD
-        if is_bold and not self._table_depth and _is_only_text(inlines, BOLD):
+        if is_bold and _is_only_text(inlines, BOLD):
             self.bold_lines.append((self._runs.largest_size, paragraph))
         else:
             self.sizes[self._runs.largest_size] += 1
 
     def _is_code(self, inlines: list[Inline], shape: Format) -> bool:
-        if self._table_depth or self._styles.normal.look[0] & CODE:
+        if self._styles.normal.look[0] & CODE:
             return False
         return (
             _is_only_text(inlines, 0 if shape.look[0] & CODE else CODE)

@@ -27,7 +27,7 @@ _TOGGLES = {
 _SIZE, _COLOUR, _FONTS, _SHADING = W + "sz", W + "color", W + "rFonts", W + "shd"
 _HIGHLIGHT, _RAISED, _RUN_STYLE = W + "highlight", W + "vertAlign", W + "rStyle"
 _RUN_PROPERTIES = {*_TOGGLES, _SIZE, _COLOUR, _FONTS, _SHADING, _HIGHLIGHT, _RAISED, _RUN_STYLE}
-_ASCII = W + "ascii"
+_ASCII, _STYLE_ID, _DEFAULT = W + "ascii", W + "styleId", W + "default"
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 _HIGHLIGHTS = {"none": "", "black": BLACK, "white": WHITE, "yellow": "FFFF00", "red": "FF0000"}
 _STYLE, _NUMBERING, _INDENT, _OUTLINE = W + "pStyle", W + "numPr", W + "ind", W + "outlineLvl"
@@ -64,21 +64,25 @@ class Format(NamedTuple):
 
 
 class Styles:
-    def __init__(self, root: Element | None) -> None:
+    def __init__(self, root: Element | None, folded: dict[str | None, Element]) -> None:
+        self.folded = folded
+        self._folded_formats: dict[str | None, Format] = {}
+        self._folded_looks: dict[tuple[str | None, Look], Look] = {}
         self._definitions: dict[str, Element] = {}
         self._default_style = ""
         for style in () if root is None else root.iterchildren(W + "style"):
-            name = style.get(W + "styleId", "")
+            name = style.get(_STYLE_ID, "")
             self._definitions[name] = style
-            if style.get(W + "default") in TRUE and style.get(W + "type") == "paragraph":
+            if style.get(_DEFAULT) in TRUE and style.get(W + "type") == "paragraph":
                 self._default_style = name
         self._formats: dict[str, Format] = {}
         self._character_looks: dict[tuple[str, Look], Look] = {}
+        self._table_shading: dict[str, bool] = {}
         self._fonts: dict[str, tuple[int, str]] = {}
         self._base: Look = (0, 20, "", "", "")
         defaults = child(root, W + "docDefaults", W + "rPrDefault", W + "rPr")
         if defaults is not None:
-            self._base = self.run_look(defaults, self._base)
+            self._base = self._look(defaults, self._base)
         self.normal = self._style_format(self._default_style)
 
     def chain(self, name: str) -> list[Element]:
@@ -89,7 +93,31 @@ class Styles:
             name = attribute(child(style, W + "basedOn"), VAL, "\0")
         return styles
 
-    def paragraph_format(self, properties: Element, base: Format | None = None) -> Format:
+    def shades_table(self, name: str) -> bool:
+        if name not in self._table_shading:
+            shadings = (shading for style in self.chain(name) for shading in style.iter(_SHADING))
+            self._table_shading[name] = any(map(shading_colour, shadings))
+        return self._table_shading[name]
+
+    def paragraph_format(self, properties: Element) -> Format:
+        key = properties.text
+        if found := self._folded_formats.get(key):
+            return found
+        if key not in self.folded:
+            return self._format(properties)
+        found = self._folded_formats[key] = self._format(self.folded[key])
+        return found
+
+    def run_look(self, properties: Element, base: Look) -> Look:
+        key = properties.text
+        if look := self._folded_looks.get((key, base)):
+            return look
+        if key not in self.folded:
+            return self._look(properties, base)
+        look = self._folded_looks[key, base] = self._look(self.folded[key], base)
+        return look
+
+    def _format(self, properties: Element, base: Format | None = None) -> Format:
         found = base or self.normal
         for setting in properties[:]:
             tag = setting.tag
@@ -100,7 +128,7 @@ class Styles:
                     name = setting.get(VAL, "")
                     found = self._formats.get(name) or self._style_format(name)
             elif tag == _MARK:
-                for mark in setting[:]:
+                for mark in self.folded.get(setting.text, setting)[:]:
                     if (tag := mark.tag) in _GONE:
                         found = found._replace(mark_deleted=True)
                     elif _TOGGLES.get(tag) == VANISHED and mark.get(VAL) not in FALSE:
@@ -117,7 +145,7 @@ class Styles:
                 found = found._replace(level=level if 0 < level < 10 else 0)
         return found
 
-    def run_look(self, properties: Element, look: Look, *, in_style: bool = False) -> Look:
+    def _look(self, properties: Element, look: Look, *, in_style: bool = False) -> Look:
         bits, size, colour, shading, font = look
         for setting in properties[:]:
             tag = setting.tag
@@ -158,7 +186,7 @@ class Styles:
             look = base
             for style in self.chain(name):
                 if (properties := child(style, W + "rPr")) is not None:
-                    look = self.run_look(properties, look, in_style=True)
+                    look = self._look(properties, look, in_style=True)
             self._character_looks[name, base] = look
         return look
 
@@ -172,9 +200,9 @@ class Styles:
             found = found._replace(role="") if found.role == "title" else found
             found = _named(found, attribute(child(style, W + "name"), VAL))
             if (properties := child(style, W + "pPr")) is not None:
-                found = self.paragraph_format(properties, found)
+                found = self._format(properties, found)
             if (properties := child(style, W + "rPr")) is not None:
-                found = found._replace(look=self.run_look(properties, found.look, in_style=True))
+                found = found._replace(look=self._look(properties, found.look, in_style=True))
         self._formats[name] = found
         return found
 

@@ -19,7 +19,7 @@ from markitai.readers.sheets import Sheet, pick_sheets, sheet_blocks
 from markitai.source import Source
 
 _IN_MEMORY_BYTES = 4 << 20  # of XML, for all sheets together
-_SHARE_BYTES = 2 << 20  # less is read sooner than another core can start
+_SHARE_BYTES = 24 << 20  # less is read sooner than another core can start
 _SMALL_SHEET_BYTES = 1 << 16
 
 

@@ -1,14 +1,24 @@
 """A sheet's rows as displayed text, in memory or, past a size, on disk."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 from markitai.readers.ooxml.names import TRUE
 from markitai.readers.ooxml.xlsx.formulas import Formulas, hyperlink
 from markitai.readers.ooxml.xlsx.scanning import Irregular
 from markitai.readers.ooxml.xlsx.strings import rich_text
+from markitai.readers.ooxml.xlsx.uniform import (
+    WIDEST,
+    Column,
+    content_kind,
+    split_uniform,
+    uniform_rows,
+)
 from markitai.readers.ooxml.xlsx.values import Shows, plain_attributes
 from markitai.readers.sheets.model import (
     BOLD_ROW,
@@ -28,8 +38,11 @@ _CELL = re.compile(
 )
 _INLINE_STRING = re.compile(r'<is><t(?: xml:space="preserve")?>([^<]+)</t></is>').fullmatch
 _VALUE = re.compile(r"<v(?:\s[^>]*)?>([^<]+)</v>").search
+_FAR_RIGHT = re.compile('<c r="[A-Z]{3}').search
 _WIDEST = 16_384
 _CELLS_PER_CHUNK = 100_000
+_WORTH_A_PATTERN = 100_000  # characters
+_SAMPLE = 20_000  # characters
 _MOST_LINKS = 200_000
 
 
@@ -74,14 +87,55 @@ class CellReader:
     def read(self, blocks: Iterator[str], *, numbered: bool = False) -> Cells:
         """With `numbered`, blocks are missing between these, so rows must say where they are."""
         for block in blocks:
+            if len(block) > _WORTH_A_PATTERN and self._read_uniform(block):
+                continue
             pieces = _ROW.split(block)
             if numbered and not all(pieces[1::3]):
                 raise Irregular
-            self._read_rows(pieces)
+            for lines in self._read_rows(pieces):
+                self._keep(lines)
         self._found.blanked = self._shows.blanked
         return self._found
 
-    def _read_rows(self, pieces: list[str]) -> None:
+    def _read_uniform(self, block: str) -> bool:
+        columns = self._usual_columns(block)
+        if not columns or "HYPERLINK" in block:
+            return False
+        pieces, others = split_uniform(block, columns)
+        other_pieces = _ROW.split(others)
+        if 2 * len(others) > len(block) or not all(other_pieces[1::3]) or _FAR_RIGHT(others):
+            return False
+        numbers, markups, cells = uniform_rows(pieces, columns, self._shows)
+        bold = BOLD_ROW if columns[-1].markup in self._shows.bold else 0
+        flags = self._row_flags
+        lines = [
+            (int(number) - 1, row, flags[markup] | bold)
+            for number, markup, row in zip(numbers, markups, cells, strict=True)
+            if any(row)
+        ]
+        lines += chain.from_iterable(self._read_rows(other_pieces))
+        if others:
+            lines.sort(key=itemgetter(0))
+        self._keep(lines)
+        self._row = max(self._row, int(numbers[-1]) - 1)
+        return True
+
+    def _usual_columns(self, block: str) -> tuple[Column, ...]:
+        """As in some rows at the block's end, which are past any titles."""
+        sample = block[block.find("<row", len(block) - _SAMPLE) :]
+        counts = Counter(
+            Column(letters, self._columns[letters], markup, content_kind(inside))
+            for letters, markup, value, inside in _CELL.findall(sample)
+            if value or inside
+        )
+        usual = {column.position: column for column, _ in reversed(counts.most_common())}
+        columns = tuple(usual[position] for position in sorted(usual))
+        is_plain = columns and 0 <= min(usual) <= max(usual) < WIDEST
+        return (
+            columns if is_plain and all(self._shows.is_visible(c.markup) for c in columns) else ()
+        )
+
+    def _read_rows(self, pieces: list[str]) -> Iterator[list[Line]]:
         shows, columns, row_flags = self._shows, self._columns, self._row_flags
         bold, invisible, cells_in = shows.bold, shows.invisible, _CELL.findall
         lines: list[Line] = []
@@ -122,10 +176,10 @@ class CellReader:
                 if size > _CELLS_PER_CHUNK:
                     # A few cells far to the right make long rows out of a small part.
                     self._spool = self._spool or self._new_spool()
-                    self._keep(lines)
+                    yield lines
                     lines, size = [], 0
-        self._keep(lines)
         self._row = row
+        yield lines
 
     def _keep(self, lines: list[Line]) -> None:
         if self._spool and lines:

@@ -1,7 +1,8 @@
 """From a cell's attributes to the function that displays its stored value."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -9,13 +10,14 @@ from markitai.readers.ooxml.names import integer
 from markitai.readers.ooxml.xlsx.scanning import Irregular
 from markitai.readers.ooxml.xlsx.strings import StringLookup, decoded
 from markitai.readers.ooxml.xlsx.styles import Styles
-from markitai.readers.sheets.number_formats import formatter, general, text_pattern
+from markitai.readers.sheets.number_formats import fixed_point, formatter, general, text_pattern
 
 Show: TypeAlias = Callable[[str], str]
 
 _ATTRIBUTE = re.compile(r' ([\w:]+)="([^"]*)"')
 _TRUTH = {"0": "FALSE", "1": "TRUE", "false": "FALSE", "true": "TRUE"}
 _SHORT_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*[1-9]").fullmatch
+_SHORT_NUMBERS = re.compile(r"(?:(?=[^,]{1,15},)-?[0-9]++(?:\.[0-9]++(?<!0))?,)*+").fullmatch
 _REMEMBERED = 4096  # values for each date format; a column of dates repeats itself
 
 
@@ -33,6 +35,9 @@ class Shows(dict[str, Show]):
         self.invisible: set[str] = set()
         self.blanked = False  # a number format such as ";;;" showed nothing of some value
         self._styles, self._strings, self._date1904 = styles, strings, date1904
+        self._at_once: dict[Show, Callable[[Sequence[str]], Sequence[str] | None]] = {
+            decoded: _plain_texts
+        }
         self._made: dict[tuple[str, str], Show] = {}
 
     def __missing__(self, markup: str) -> Show:
@@ -49,6 +54,23 @@ class Shows(dict[str, Show]):
             self._made[key] = self._blank if style.code in (";;;", ";;;;") else self._make(*key)
         show = self[markup] = self._made[key]
         return show
+
+    def is_visible(self, markup: str) -> bool:
+        self.__getitem__(markup)  # which classifies it
+        return markup not in self.invisible
+
+    def column(self, markup: str, values: Sequence[str]) -> Iterable[str]:
+        """Like showing each value, but with no Python call for each where that is possible.
+
+        The values of empty cells are None.
+        """
+        show = self[markup]
+        if all(values) and (at_once := self._at_once.get(show)):
+            with suppress(ValueError, IndexError):
+                if (shown := at_once(values)) is not None:
+                    return shown
+        distinct = {value: show(value) if value else "" for value in dict.fromkeys(values)}
+        return map(distinct.__getitem__, values)
 
     def _blank(self, _: str) -> str:
         self.blanked = True
@@ -76,6 +98,7 @@ class Shows(dict[str, Show]):
             except ValueError:
                 return ""
 
+        self._at_once[show] = lambda values: list(map(first.__getitem__, map(int, values)))
         return show
 
     def _number(self, code: str) -> Show:
@@ -94,7 +117,10 @@ class Shows(dict[str, Show]):
             return show(value)
 
         if display is general:
+            self._at_once[as_stored] = _short_numbers
             return as_stored
+        if fixed := fixed_point(code):
+            self._at_once[show] = lambda values: fixed(list(map(float, values)))
         return lru_cache(_REMEMBERED)(show) if re.search("[ydhs]", code) else show
 
     def _iso_date(self, code: str) -> Show:
@@ -113,3 +139,14 @@ class Shows(dict[str, Show]):
             return value if display is general else display(serial - (2 <= serial < 61))
 
         return show
+
+
+def _plain_texts(values: Sequence[str]) -> list[str] | None:
+    joined = "".join(values)
+    return (
+        None if "&" in joined or "_x" in joined or "\r" in joined else list(map(str.strip, values))
+    )
+
+
+def _short_numbers(values: Sequence[str]) -> Sequence[str] | None:
+    return values if _SHORT_NUMBERS(",".join(values) + ",") else None
