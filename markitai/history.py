@@ -1,0 +1,199 @@
+"""What is remembered of each conversion, cheaply enough to do for every one.
+
+The journal has a line for each attempt. An origin holds what a Markdown file does not say of
+itself, such as where its pages start. Without a usable cache, both last as long as the process.
+"""
+
+import json
+import os
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from markitai.errors import MarkitaiError
+from markitai.job import Job, Outcome
+from markitai.options import Options
+from markitai.result import Result
+from markitai.storage import private_dir
+from markitai.version import __version__
+
+Entry: TypeAlias = dict[str, Any]
+
+_JOURNAL_BYTES = 4 << 20  # some ten thousand attempts; one earlier journal is kept too
+_ORIGINS_KEPT = 20_000
+_SAMPLE_BYTES = 4096
+_ABOUT_THE_CALL = ("configuration", "name_taken", "needs_llm")
+
+_unwritten = bytearray()
+_unwritten_origins: OrderedDict[str, bytes] = OrderedDict()
+
+
+def record(job: Job, outcome: Outcome) -> None:
+    options = job.options
+    entry: Entry = {"time": time.time(), "source": job.label, "scope": scope_of(options)}
+    with suppress(OSError):  # the output may be gone already
+        if isinstance(outcome, MarkitaiError):
+            entry |= {"code": outcome.code, "error": outcome.message[:1000], "hint": outcome.hint}
+        else:
+            entry |= _success(job, outcome)
+        _append(options, json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+
+
+def origin_of(result: Result) -> Entry:
+    secret = result.confidential
+    notices = [] if secret else [n for n in result.notices if n.code not in _ABOUT_THE_CALL]
+    return {
+        "source": result.source,
+        "started": time.time() - result.duration_s,
+        "confidential": secret,
+        "page_count": result.page_count,
+        "warnings": [notice.text() for notice in notices],
+        "pages": [
+            (page.number, page.unit, "" if secret else page.label, page.offset + result.body_offset)
+            for page in result.pages
+        ],
+    }
+
+
+def find_origin(markdown_file: Path, options: Options) -> Entry | None:
+    mark = _mark(markdown_file)
+    with suppress(OSError, ValueError):
+        data = _unwritten_origins.get(mark) or (_folder(options) / "origins" / mark).read_bytes()
+        origin = json.loads(data)
+        return origin if isinstance(origin, dict) and "pages" in origin else None
+    return None
+
+
+def latest(options: Options, source: str | None = None) -> Iterator[Entry]:
+    """The attempts that these options' user may know of, newest first."""
+    scope = scope_of(options)
+    needle = b'"source":' + (json.dumps(source).encode() if source else b"")
+    for data in _journals(options):
+        end = len(data)
+        while (found := data.rfind(needle, 0, end)) >= 0:
+            end = data.rfind(b"\n", 0, found) + 1
+            entry = _parse(data[end : data.find(b"\n", found)])
+            if entry and scope in ("", entry["scope"]):
+                yield entry
+
+
+def since(options: Options, last_seen: float) -> list[Entry]:
+    """Everyone's attempts after the one whose time is `last_seen`, oldest first."""
+    needle = f'{{"time":{last_seen!r},'.encode()
+    lines: list[bytes] = []
+    for data in _journals(options):
+        found = data.rfind(needle)
+        lines[:0] = data[found:].splitlines()[1:] if found >= 0 else data.splitlines()
+        if found >= 0:
+            break
+    return list(filter(None, map(_parse, lines)))
+
+
+def scope_of(options: Options) -> str:
+    """Empty if any file may be read. A confined server knows only of work in its own scope."""
+    security = options.security
+    if not security.roots:
+        return ""
+    roots = sorted(os.path.realpath(os.path.expanduser(root)) for root in security.roots)
+    return digest(roots, security.allow_private_urls)
+
+
+def variant_of(options: Options) -> str:
+    return digest(__version__, options.fingerprint())
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size}.{status.st_mtime_ns}.{status.st_ctime_ns}.{status.st_ino}"
+
+
+def digest(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def _success(job: Job, result: Result) -> Entry:
+    entry: Entry = {
+        "started": time.time() - result.duration_s,
+        "format": result.format,
+        "total_chars": result.total_chars,
+    }
+    if not result.confidential:
+        entry["title"] = result.title[:200]
+    if path := result.markdown_file:
+        entry["markdown_file"] = os.path.abspath(path)
+        origin = origin_of(result)
+        if origin["pages"] or origin["warnings"] or result.confidential:
+            _keep_origin(job.options, _mark(path), json.dumps(origin).encode())
+        if not (result.confidential or job.options.password or result.skip_reason):
+            entry |= {
+                "stamp": stamp_of(os.stat(path)),
+                "variant": "" if result.llm_error else variant_of(job.options),
+                "fingerprint": result.frontmatter.get("markitai_fingerprint"),
+            }
+    return entry
+
+
+def _folder(options: Options) -> Path:
+    return options.cache_dir / "history" / "v1"
+
+
+def _journals(options: Options) -> Iterator[bytes]:
+    yield bytes(_unwritten)
+    for name in ("journal.jsonl", "earlier.jsonl") if options.cache.enabled else ():
+        with suppress(OSError):
+            yield (_folder(options) / name).read_bytes()
+
+
+def _parse(line: bytes) -> Entry | None:
+    with suppress(ValueError):
+        entry = json.loads(line)
+        if isinstance(entry, dict) and entry.keys() >= {"time", "source", "scope"}:
+            return entry
+    return None
+
+
+def _append(options: Options, line: bytes) -> None:
+    if options.cache.enabled:
+        with suppress(OSError, MarkitaiError):
+            journal = private_dir(_folder(options)) / "journal.jsonl"
+            with open(journal, "ab", buffering=0) as stream:  # one write, so lines do not mix
+                stream.write(line)
+                size = stream.tell()
+            if size > min(_JOURNAL_BYTES, options.cache.max_size_bytes // 16):
+                os.replace(journal, journal.with_name("earlier.jsonl"))
+                _drop_old_origins(options)
+            return
+    _unwritten.extend(line)
+    del _unwritten[:-_JOURNAL_BYTES]
+
+
+def _keep_origin(options: Options, mark: str, data: bytes) -> None:
+    if options.cache.enabled:
+        with suppress(OSError, MarkitaiError):
+            (private_dir(_folder(options) / "origins") / mark).write_bytes(data)
+            return
+    _unwritten_origins[mark] = data
+    if len(_unwritten_origins) > _ORIGINS_KEPT:
+        _unwritten_origins.popitem(last=False)
+
+
+def _drop_old_origins(options: Options) -> None:
+    with suppress(OSError), os.scandir(_folder(options) / "origins") as entries:
+        newest_first = sorted(entries, key=lambda entry: -entry.stat().st_mtime)
+        room = options.cache.max_size_bytes // 4
+        for place, entry in enumerate(newest_first):
+            room -= entry.stat().st_size
+            if room < 0 or place >= _ORIGINS_KEPT:
+                os.unlink(entry.path)
+
+
+def _mark(path: Path) -> str:
+    """Knows a file again after a move, without reading it all. Pages survive a same-size edit."""
+    with open(path, "rb") as stream:
+        head = stream.read(_SAMPLE_BYTES)
+        size = stream.seek(0, os.SEEK_END)
+        stream.seek(max(size - _SAMPLE_BYTES, 0))
+        return sha256(b"%d %b%b" % (size, head, stream.read())).hexdigest()[:24]
