@@ -1,12 +1,12 @@
 """Everything that can be settled by looking at one page."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from markitai.document import CODE, Aside, PageStart, Paragraph, Picture
 from markitai.layout.boxes import area, grown, holds_middle, overlap
 from markitai.layout.charts import take_charts
 from markitai.layout.footnotes import find_notes, note_marks, refer_to_notes
+from markitai.layout.formulas import with_formulas_joined
 from markitai.layout.inlines import BREAK
 from markitai.layout.order import in_reading_order
 from markitai.layout.page import Box, Figure, FoundTable, Line, Page
@@ -16,18 +16,16 @@ from markitai.layout.pieces import LaidPage, Piece
 from markitai.layout.rows import Row, build_rows, look_of
 from markitai.layout.tables import find_tables
 
-Vote = tuple[Box, int]  # where a heading is said to be, and `Piece.vote`
+_AS_ALT_TEXT = str.maketrans("[]\n", "() ", BREAK)
 
 
-def lay_out(
-    page: Page, tables: list[FoundTable] | None = None, votes: Sequence[Vote] = ()
-) -> LaidPage:
+def lay_out(page: Page, tables: list[FoundTable] | None = None) -> LaidPage:
     _unmark_typewriting(page.lines)
     tables = find_tables(page) if tables is None else tables
     taken = {id(line) for table in tables for line in table.lines}
     places = {id(line): place for place, line in enumerate(page.lines)}
     free = [(place, line) for place, line in enumerate(page.lines) if id(line) not in taken]
-    rows = build_rows([(place, line) for place, line in free if line.upright])
+    rows = build_rows(with_formulas_joined([(place, line) for place, line in free if line.upright]))
     turned = [
         Row(line.box, line.runs, line.text, look_of(line.runs), place)
         for place, line in free
@@ -43,12 +41,12 @@ def lay_out(
     pieces += [_picture_piece(figure, rows) for figure in page.figures if figure.picture]
     pieces = _ordered(page, pieces)
     pieces += (
-        Piece("margin", row.box, row.text, [row.text], row.look)
+        Piece("turned", row.box, row.text, [row.text], row.look)
         for row in rest
         if id(row) in is_turned
     )
     _caption_pictures(pieces)
-    _record_votes(pieces, votes)
+    _record_votes(pieces, page.headings)
     comments = [
         Aside("comment", [Paragraph([comment.text])], comment.author) for comment in page.comments
     ]
@@ -70,6 +68,8 @@ def _unmark_typewriting(lines: list[Line]) -> None:
 def _table_piece(table: FoundTable, places: dict[int, int]) -> Piece:
     painted = [places[id(line)] for line in table.lines if id(line) in places]
     piece = Piece("table", table.box, rows=len(table.lines), table=replace(table, lines=[]))
+    if table.lines:
+        piece.look = look_of(table.lines[len(table.lines) // 2].runs)._replace(style=0)
     piece.painted = (min(painted), max(painted)) if painted else None
     return piece
 
@@ -94,6 +94,9 @@ def _ordered(page: Page, pieces: list[Piece]) -> list[Piece]:
             notes,
             [piece for piece in others if piece.box[1] >= foot],
         ]
+        for piece in parts[2]:
+            if piece.kind == "text" and piece.rows < 3:
+                piece.kind = "margin"
     return [
         piece
         for part in parts
@@ -111,10 +114,10 @@ def _caption_pictures(pieces: list[Piece]) -> None:
             if near:
                 text = max(near, key=lambda caption: caption.box[1]).text
                 end = text.find(". ", 16)
-                picture.alt = " ".join(text[: end if end > 0 else None].replace(BREAK, "").split())
+                picture.alt = text[: end if end > 0 else None].translate(_AS_ALT_TEXT)
 
 
-def _record_votes(pieces: list[Piece], votes: Sequence[Vote]) -> None:
+def _record_votes(pieces: list[Piece], votes: list[tuple[Box, int]]) -> None:
     for box, vote in votes:
         for piece in pieces:
             if piece.kind == "text" and overlap(box, piece.box) > 0.5 * area(piece.box):

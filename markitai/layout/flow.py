@@ -1,6 +1,7 @@
 """Pieces become blocks, and what a column or a page cut in two is joined again."""
 
-from itertools import pairwise
+from collections import deque
+from itertools import islice, pairwise
 from statistics import median_low
 
 from markitai.document import (
@@ -24,7 +25,7 @@ from markitai.layout.patterns import ends_sentence, is_unspaced
 from markitai.layout.pieces import LaidPage, Piece
 from markitai.layout.tables import join_across_pages
 
-_FLOATS = ("picture", "caption", "labels", "table", "margin", "note")
+_FLOATS = ("picture", "caption", "labels", "table")
 _MOST_SKIPPED = 12  # pieces of a sidebar or a figure between the halves of a paragraph
 
 
@@ -51,21 +52,15 @@ class Flow:
         self._number = page.start.number
         self._waiting.append(page.start)
         self._lists.turn()
-        pieces = [piece for piece in page.pieces if piece.kind != "note"]
+        pieces = [piece for piece in page.pieces if piece.kind not in ("note", "margin", "turned")]
         drop_false_markers(pieces)
-        pieces = _with_listings_joined(pieces)
-        self._resume_paragraph(pieces, 0)
-        index = 0
-        while index < len(pieces):
-            piece = pieces[index]
-            self._add(piece)
-            index += 1
-            while (
-                self._paragraph
-                and self._paragraph[0] is piece
-                and self._resume_paragraph(pieces, index)
-            ):
-                piece = self._paragraph[0]
+        pending = deque(_with_listings_joined(pieces))
+        self._resume_paragraph(pending)
+        while pending:
+            self._add(pending.popleft())
+            while self._paragraph and self._paragraph[0] is self._last:
+                if not self._resume_paragraph(pending):
+                    break
         self._place_starts(self._lists.innermost())
         self._add_notes(page)
         self._deferred += page.comments
@@ -154,38 +149,42 @@ class Flow:
             paragraph = Paragraph(piece.inlines)
             home.append(paragraph)
         self._watch_hyphens(piece, paragraph.inlines)
-        is_aside = self._paragraph and piece.look.size < 0.95 * self._paragraph[0].look.size
-        if piece.kind == "text" and not (is_aside and _is_unfinished(self._paragraph[0])):
+        latest = self._paragraph[0] if self._paragraph else None
+        interrupts = latest and _is_unfinished(latest) and _is_aside(piece, latest)
+        if piece.kind == "text" and not interrupts:
             self._paragraph = piece, paragraph, home
 
-    def _resume_paragraph(self, pieces: list[Piece], start: int) -> bool:
-        """Take from `pieces` the rest of the latest paragraph, if it comes next but for floats."""
+    def _resume_paragraph(self, pending: deque[Piece]) -> bool:
+        """Take from `pending` the rest of the latest paragraph, if it is next but for floats."""
         if not self._paragraph or not self._paragraph[0].runs_on:
             return False
         earlier, paragraph, home = self._paragraph
-        for index in range(start, min(start + _MOST_SKIPPED, len(pieces))):
-            later = pieces[index]
-            is_adjacent = index == start and self._last is earlier
+        for index, later in enumerate(islice(pending, _MOST_SKIPPED)):
+            is_adjacent = index == 0 and self._last is earlier
             if _continues(earlier, later, is_adjacent=is_adjacent, new_page=bool(self._waiting)):
                 break
-            is_other_type = later.look.size < 0.95 * earlier.look.size or (
-                later.look.font != earlier.look.font and later.box[2] < pieces[-1].box[0]
-            )
-            if later.kind not in _FLOATS and not is_other_type:
+            if later.kind not in _FLOATS and not _is_aside(later, earlier):
                 return False
         else:
             return False
-        if self._waiting and home is self._blocks and self._last is not earlier:
-            _move_to_end(home, paragraph)  # so that floats stay on their own page
+        del pending[index]
+        if not self._waiting and len(earlier.text) < len(later.text):
+            for _ in range(index):  # a float goes to the nearer end of the paragraph
+                self._add(pending.popleft())
+        if home is self._blocks and self._last is not earlier:
+            _move_to_end(home, paragraph)  # which also keeps floats on their own page
         _join(paragraph.inlines, later, self._waiting)
         self._hyphenated.append(paragraph.inlines)
         self._waiting = []
-        self._paragraph, self._last = (pieces.pop(index), paragraph, home), later
+        self._paragraph, self._last = (later, paragraph, home), later
         return True
 
     def _add_notes(self, page: LaidPage) -> None:
         keys = {}
         for piece in page.pieces:
+            if piece.kind in ("margin", "turned"):
+                self._deferred.append(Paragraph(piece.inlines))
+                self._watch_hyphens(piece, piece.inlines)
             if piece.kind != "note":
                 continue
             if not piece.marker and self._note and _carries_on(self._note[0], piece):
@@ -223,6 +222,11 @@ def _is_unfinished(piece: Piece) -> bool:
     return piece.runs_on and not ends_sentence(piece.text)
 
 
+def _is_aside(piece: Piece, prose: Piece) -> bool:
+    """Smaller print, such as a sidebar's, does not end the prose around it."""
+    return piece.kind == "text" and piece.look.size < 0.95 * prose.look.size
+
+
 def _continues(earlier: Piece, later: Piece, *, is_adjacent: bool, new_page: bool) -> bool:
     if later.kind != "text" or later.level or later.marker:
         return False
@@ -230,17 +234,18 @@ def _continues(earlier: Piece, later: Piece, *, is_adjacent: bool, new_page: boo
     if abs(later.look.size - earlier.look.size) > tolerance * earlier.look.size:
         return False
     start = later.text[0]
-    if ends_sentence(earlier.text) and not (start.islower() and earlier.text[-1] == "."):
+    after_abbreviation = is_adjacent and start.islower() and earlier.text[-1] == "."
+    if ends_sentence(earlier.text) and not after_abbreviation:
         return False
     has_moved = new_page or later.box[1] < earlier.box[3] - earlier.look.size
     if start.islower():
-        return earlier.rows > 1 or len(earlier.text) > 35 if has_moved else not is_adjacent
+        return (earlier.rows > 1 or len(earlier.text) > 30) and (has_moved or not is_adjacent)
     is_wide = len(earlier.text) > (20 if is_unspaced(start) else 30) * earlier.rows
     return (
         has_moved
         and is_wide
         and (earlier.rows > 1 or len(earlier.text) > 60)
-        and not later.indented
+        and later.indent < 0.7 * later.look.size
         and (later.rows > 1 or ends_sentence(later.text))
         and later.look.style == earlier.look.style
     )

@@ -31,7 +31,9 @@ def find_notes(page: Page, pieces: list[Piece], marks: set[str]) -> None:
     if not texts:
         return
     upper = [piece for piece in texts if piece.box[1] < 0.6 * page.height] or texts
-    body = max(upper, key=lambda piece: len(piece.text) * piece.look.size**4).look.size
+    body = max(
+        upper, key=lambda piece: min(len(piece.text), 40 * piece.rows) * piece.look.size
+    ).look.size
     small = [piece for piece in texts if piece.look.size < 0.95 * body]
     larger = [piece for piece in pieces if piece.look.size >= 0.95 * body or piece.table]
     lowest = [
@@ -45,12 +47,31 @@ def find_notes(page: Page, pieces: list[Piece], marks: set[str]) -> None:
         first = piece.inlines[0]
         is_raised = isinstance(first, Span) and bool(first.style & SUPERSCRIPT)
         match = _MARK.match(first.text + " " if isinstance(first, Span) else piece.text)
-        if match and (is_raised or match[0] in marks) and len(piece.text) > match.end() + 1:
+        rest = piece.text[match.end() :] if match else ""
+        if not match or len(rest) < 3:
+            continue
+        if match[0] not in marks and match[0].isdigit() and _raise_mark(match[0], larger):
+            marks.add(match[0])
+        if is_raised or (match[0] in marks and not rest[0].islower()):
             piece.kind, piece.marker = "note", match[0] if match[0] in marks else ""
             notes.append(piece)
     for piece in lowest:
         if piece.kind != "note" and _goes_with_notes(piece, notes, page):
             piece.kind, piece.marker = "note", ""
+
+
+def _raise_mark(mark: str, pieces: list[Piece]) -> bool:
+    """Find a number glued to the end of a word or a sentence. Nothing else may show it raised."""
+    glued = re.compile(rf"(?:[a-z]{{3}}|[^\W\d][.,;:]|[”’\")\]]\.?|\d{{4}}\.){mark}(?![\w.,]?\w)")
+    for piece in pieces:
+        for index, inline in enumerate(piece.inlines if mark in piece.text else ()):
+            if isinstance(inline, str) and (match := glued.search(inline)):
+                before, after = inline[: match.end() - len(mark)], inline[match.end() :]
+                piece.inlines[index : index + 1] = filter(
+                    None, (before, Span(mark, SUPERSCRIPT), after)
+                )
+                return True
+    return False
 
 
 def _is_under(lower: Piece, upper: Piece) -> bool:
@@ -81,7 +102,7 @@ def refer_to_notes(pieces: list[Piece]) -> list[NoteRef]:
     if notes:
         for piece in pieces:
             if piece.kind not in ("note", "code") and len(piece.inlines) > 1:
-                piece.inlines[1:] = _with_references(piece.inlines[1:], notes, references)
+                piece.inlines = _with_references(piece.inlines, notes, references)
     cited = {reference.key for reference in references}
     for piece in pieces:
         if piece.kind == "note" and piece.marker:
@@ -97,11 +118,13 @@ def refer_to_notes(pieces: list[Piece]) -> list[NoteRef]:
 def _with_references(
     inlines: list[Inline], notes: dict[str, Piece], references: list[NoteRef]
 ) -> list[Inline]:
-    replaced: list[Inline] = []
-    for inline in inlines:
+    replaced = inlines[:1]
+    for inline in inlines[1:]:
         raised = inline.text if isinstance(inline, Span) and inline.style & SUPERSCRIPT else ""
         marks = _marks_in(raised)
         if marks and all(mark in notes for mark in marks) and not _is_exponent(replaced):
+            if replaced and isinstance(replaced[-1], str):
+                replaced[-1] = replaced[-1].rstrip(" ")
             found = [NoteRef(mark) for mark in marks]
             references += found
             replaced += found

@@ -3,14 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from markitai.document import Picture
+from markitai.layout.patterns import DIVISION
 from markitai.layout.pieces import LaidPage, Piece
 
 _NUMBER = re.compile(r"\d+")
 _ROMAN = re.compile(r"(?i)^[ivxl]{1,7}\b|\b[ivxl]{1,7}$")
 _MARGIN = 0.16  # of the page's height
+_TITLE = object()
+_page = attrgetter("page")
 _DRIFT = 4  # points that furniture may move between pages; scans move more
 
 
@@ -30,10 +34,18 @@ def remove_furniture(pages: list[LaidPage], body_size: float) -> None:
         for key in _keys(spot, body_size):
             repeats[key].append(spot)
     found: set[int] = set()
-    for alike in repeats.values():
+    for key, alike in repeats.items():
         for level in _by_offset(alike, drift) if len(alike) > 1 else ():
-            if _recurs({spot.page for spot in level}, len(pages)):
+            if isinstance(key, tuple) and key[0] is _TITLE:
+                # The document's name on every page is a heading once.
+                is_everywhere = len(level) >= max(3, 0.75 * len(pages))
+                found.update(
+                    id(spot.piece) for spot in sorted(level, key=_page)[1:] if is_everywhere
+                )
+            elif _recurs({spot.page for spot in level}, len(pages)):
                 found.update(id(spot.piece) for spot in level)
+                if isinstance(key, int):  # a chapter's first page is numbered elsewhere
+                    found.update(id(spot.piece) for spot in alike if spot.piece.text.isdigit())
     # A header that names the section changes too often to repeat, but keeps its place.
     for level in _by_offset(spots, drift / 2):
         known = [spot for spot in level if id(spot.piece) in found]
@@ -61,8 +73,9 @@ def _outer_spots(page: LaidPage) -> Iterator[_Spot]:
 def _keys(spot: _Spot, body_size: float) -> Iterator[Hashable]:
     """Equal keys mean the same text, but for a number that keeps step with the pages."""
     text, size = spot.piece.text, spot.piece.look.size
-    if size > 1.25 * body_size and not text.isdigit():
+    if size > 1.25 * body_size and not text.isdigit() and spot.offset > 0:
         # Large type is a title, such as "Chapter 2" or that of a slide that goes on.
+        yield _TITLE, text
         return
     yield text
     if len(text) < 8 and _ROMAN.fullmatch(text):
@@ -73,12 +86,8 @@ def _keys(spot: _Spot, body_size: float) -> Iterator[Hashable]:
             step = int(match[0]) - spot.page
             yield _NUMBER.sub("", text), step
             at_an_end = match.start() == 0 or match.end() == len(text)
-            if (
-                at_an_end
-                and spot.piece.rows == 1
-                and not spot.piece.look.style
-                and not spot.piece.marker
-            ):
+            is_plain = spot.piece.rows == 1 and not (spot.piece.look.style or spot.piece.marker)
+            if text.isdigit() or (at_an_end and is_plain and not DIVISION.fullmatch(text)):
                 yield step
 
 
@@ -107,7 +116,7 @@ def _outside_the_text(pages: list[LaidPage], found: set[int]) -> set[int]:
         rest = [
             piece.box
             for piece in page.pieces
-            if id(piece) not in found and piece.kind not in ("picture", "margin")
+            if id(piece) not in found and piece.kind not in ("picture", "turned")
         ]
         top = min((box[3] for box in rest), default=page.height / 2)
         bottom = max((box[1] for box in rest), default=page.height / 2)
@@ -124,7 +133,7 @@ def _stamps(pages: list[LaidPage]) -> set[int]:
     repeats: defaultdict[Hashable, list[tuple[int, Piece]]] = defaultdict(list)
     for page in pages:
         for piece in page.pieces:
-            if piece.kind in ("picture", "margin"):
+            if piece.kind in ("picture", "turned"):
                 first = piece.inlines[0]
                 content = first.path if isinstance(first, Picture) else _NUMBER.sub("", piece.text)
                 repeats[content, round(piece.box[1] / 8)].append((page.start.number, piece))

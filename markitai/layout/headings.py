@@ -9,10 +9,11 @@ from markitai.layout.boxes import bounds
 from markitai.layout.patterns import BULLETS, DASHES, DIVISION, SECTION_NUMBER, ends_sentence
 from markitai.layout.pieces import NO_LOOK, LaidPage, Look, OutlineEntry, Piece
 
-_THRESHOLD = 3.0
+_THRESHOLD = 2.6
 _LONGEST = 200
 _NOT_WORDS = re.compile(r"[\W_]+")
 _FORMULA = re.compile(r"[=≤≥∑∫∈±≈]|https?:|www\.|\w@\w")
+_COUNTER = re.compile(r"(?:\d{1,2}|[IVX]{1,4})\.?")
 _CONTENTS = re.compile(r"(?i)(?:table of )?contents|inhalt(?:sverzeichnis)?|目\s*[次录錄]|index")
 
 
@@ -22,6 +23,10 @@ def body_look(pieces: Sequence[Piece]) -> tuple[Look, int]:
     for piece in pieces:
         if piece.kind in ("text", "entry"):
             letters[piece.look] += len(piece.text) if piece.kind == "text" else 20
+    if letters.total() < 300:
+        for piece in pieces:
+            if piece.table:
+                letters[piece.look] += 12 * piece.rows
     if not letters:
         return NO_LOOK._replace(size=10), 0
     # Small print can outweigh the text that it annotates, and a title its short page.
@@ -63,9 +68,7 @@ def _join_labels(page: LaidPage, body: Look) -> None:
     """ "Chapter 3" and the title under it are one heading."""
     for index in range(min(len(page.pieces) - 2, 5), -1, -1):
         label, title = page.pieces[index : index + 2]
-        is_number = (
-            label.text.isdigit() and len(label.text) < 3 and label.look.size > 1.3 * body.size
-        )
+        is_number = _COUNTER.fullmatch(label.text) and label.look.size > 1.3 * body.size
         if (
             (is_number or (len(label.text) < 16 and DIVISION.fullmatch(label.text.rstrip(".:"))))
             and title.kind == "text"
@@ -76,12 +79,13 @@ def _join_labels(page: LaidPage, body: Look) -> None:
         ):
             title.text = f"{label.text} {title.text}"
             title.inlines = [f"{label.text} ", *title.inlines]
+            title.marker = ""
             title.box = bounds((label.box, title.box))
             del page.pieces[index]
 
 
 def _score_page(page: LaidPage, body: Look) -> list[tuple[Piece, float]]:
-    pieces = [piece for piece in page.pieces if piece.kind != "margin"]
+    pieces = [piece for piece in page.pieces if piece.kind != "turned"]
     own, letters = body_look(pieces)
     if letters > 400 and own.size > body.size:
         body = own
@@ -92,7 +96,7 @@ def _score_page(page: LaidPage, body: Look) -> list[tuple[Piece, float]]:
             continue
         before = pieces[index - 1] if index else None
         after = pieces[index + 1] if index + 1 < len(pieces) else None
-        score = _type_score(piece, body, page.start.ocr) + _wording_score(piece, body)
+        score = _type_score(piece, after, body) + _wording_score(piece, body)
         if score > -1:
             score += _setting_score(piece, before, after, page, body)
         if is_contents:
@@ -114,24 +118,25 @@ def _may_be_heading(piece: Piece, body: Look) -> bool:
     return any(map(str.isalpha, piece.text))
 
 
-def _type_score(piece: Piece, body: Look, ocr: bool) -> float:
+def _type_score(piece: Piece, after: Piece | None, body: Look) -> float:
     look = piece.look
     ratio = look.size / body.size
-    if ocr:  # sizes are estimates, and nothing else is known
-        score = 3.5 if ratio > 1.45 else 2.5 if ratio > 1.2 else 1 if ratio > 0.9 else -1
-    elif ratio > 1.04:
-        score = 4 if ratio > 1.45 else 3 if ratio > 1.17 else 2 if ratio > 1.08 else 1
+    if ratio < 1 and after and after.kind == "text" and after.look.size < 1.05 * look.size:
+        ratio = max(ratio, 0.9) if ratio > 0.78 else ratio  # a sidebar has its own body size
+    if ratio > (1.04 if look.font else 1.1):  # OCR only estimates sizes
+        score = 4.0 if ratio > 1.45 else 3 if ratio > 1.17 else 2 if ratio > 1.08 else 1
     else:
         score = 0 if ratio > 0.94 else -0.7 if ratio > 0.86 else -2.5
+    contrast = 0.0
     if look.style & ~body.style & BOLD:
-        score += 2
+        contrast += 2
     elif piece.uniform and look.font != body.font and not look.style & CODE:
-        score += 0.7 if look.style & ITALIC else 1.2 * piece.text.isascii()
+        contrast += 0.7 if look.style & ITALIC else 1.2 * piece.text.isascii()
     if look.color != body.color and piece.uniform and _is_unlinked(piece):
-        score += 1
+        contrast += 1
     if piece.text.isupper() and len(piece.text) > 4:
-        score += 1.2
-    return score
+        contrast += 1.2
+    return score + min(contrast, 2.8)
 
 
 def _is_unlinked(piece: Piece) -> bool:
@@ -160,12 +165,21 @@ def _wording_score(piece: Piece, body: Look) -> float:
         score -= 2
     if _FORMULA.search(text) or words[0] in "([©":
         score -= 2
+    if not number and _is_title_case(words):
+        score += 0.4
     is_large = piece.look.size > 1.3 * body.size
     if len(text) > 90:
         score -= 0.5 if is_large else 1 if len(text) < 140 else 2
     if piece.rows > 2:
         score -= 0.5 if is_large else 1
     return score - text.count("\n") * (not is_large)
+
+
+def _is_title_case(text: str) -> bool:
+    long_words = [word for word in text.split() if len(word) > 3]
+    return len(long_words) > 1 and all(
+        word[0].isupper() and word[-1].islower() for word in long_words
+    )
 
 
 def _setting_score(
@@ -181,6 +195,13 @@ def _setting_score(
         score -= 0.5 if ends_sentence(before.text or ".") else 1.5
     if before and before.kind == "caption" and above < size and not ends_sentence(before.text):
         score -= 1.5
+    if (
+        not before
+        and 0.075 * page.height < bottom
+        and top < 0.2 * page.height
+        and _is_title_case(piece.text)
+    ):
+        score += 1
     if not after:
         return score - 1.5
     below = after.box[1] - bottom
@@ -191,7 +212,9 @@ def _setting_score(
     if after.look == piece.look and len(after.text) < _LONGEST and piece.look != body:
         score -= 0 if SECTION_NUMBER.match(after.text) and not piece.marker else 1.2
     elif after.look.size > 1.1 * size and after.look.size > 1.1 * body.size:
-        score -= 1
+        score -= 2.5 if after.look.size > 1.5 * size and below < 2 * size else 1
+    elif "@" in after.text[:80]:  # an author's name or affiliation
+        score -= 1.5
     elif below < 3.5 * size and (len(after.text) > 60 or after.marker or after.code or after.table):
         score += 0.7
     elif after.kind == "labels":

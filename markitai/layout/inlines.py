@@ -25,7 +25,7 @@ def inlines_of(rows: list[list[Run]], breaks: Container[int] = ()) -> tuple[list
             )
         for run in runs:
             mark = run.style, run.link
-            if marks and mark == marks[-1]:
+            if marks and (mark == marks[-1] or run.text == " "):
                 texts[-1] += run.text
             else:
                 texts.append(run.text)

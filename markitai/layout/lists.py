@@ -64,27 +64,27 @@ class Lists:
         return self.innermost()
 
     def add_item(self, piece: Piece) -> Paragraph:
-        marker, levels = piece.marker, self._levels
+        marker, levels, left = piece.marker, self._levels, _marker_left(piece)
         family = _family(marker)
         self._unwind(piece, family)
         match = _ARABIC.fullmatch(marker)
         number = int(match[1]) if match else None
-        if levels and abs(levels[-1].left - piece.box[0]) <= _slack(piece, levels[-1]):
+        if levels and abs(levels[-1].left - left) <= _slack(piece, levels[-1]):
             block = levels[-1].block
             expected = None if block.start is None else block.start + len(block.items)
             if levels[-1].family != family or number != expected:
                 levels.pop()
-        if not levels or piece.box[0] - levels[-1].left > _slack(piece, levels[-1]):
+        if not levels or left - levels[-1].left > _slack(piece, levels[-1]):
             block = ListBlock([], number)
             self.innermost().append(block)
-            levels.append(_Level(block, family, piece.box[0], piece.hang))
+            levels.append(_Level(block, family, left, piece.hang))
         paragraph = Paragraph(without_prefix(piece.inlines, len(marker)))
         is_label = number is None and (len(marker) > 1 or marker.isnumeric())
         levels[-1].block.items.append(Item([paragraph], marker * is_label, _TICKS.get(marker)))
         return paragraph
 
     def _unwind(self, piece: Piece, family: str) -> None:
-        levels, left = self._levels, piece.box[0]
+        levels, left = self._levels, _marker_left(piece)
         if self._moved and not any(abs(level.left - left) < 3 for level in levels):
             kin = next((level for level in levels if level.family == family), None)
             shift = left - kin.left if kin else 0
@@ -96,6 +96,10 @@ class Lists:
             left < levels[-1].left - _slack(piece, levels[-1]) or left > levels[-1].hang + 90
         ):
             levels.pop()
+
+
+def _marker_left(piece: Piece) -> float:
+    return piece.box[0] + piece.indent * (piece.rows > 1)
 
 
 def _slack(piece: Piece, level: _Level) -> float:

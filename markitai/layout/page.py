@@ -72,6 +72,7 @@ class Page:
     ocr: bool = False  # the text came from pixels: sizes are estimates, and there are no fonts
     unreadable: bool = False  # it looks scanned, or its text is undecodable
     comments: list[Comment] = field(default_factory=list)
+    headings: list[tuple[Box, int]] = field(default_factory=list)  # see `Piece.vote`
 
 
 @dataclass(slots=True)

@@ -15,6 +15,7 @@ from markitai.layout.patterns import (
     MARKER,
     SECTION_NUMBER,
     SOURCE_NOTE,
+    SPACED_DOTS,
     ends_sentence,
     is_right_to_left,
     is_unspaced,
@@ -127,7 +128,7 @@ class _Splitter:
                 piece = _listing(rows) if in_code else _paragraph(rows, breaks)
                 piece.runs_on = room < 4 + 0.08 * len(row.text) and len(row.text) > 12
                 column_left = min([box[0] for box in boxes[first : first + _WINDOW]])
-                piece.indented = boxes[first][0] - column_left > 0.7 * row.look.size
+                piece.indent = boxes[first][0] - column_left
                 pieces.append(piece)
                 first, breaks, in_code = index, set(), next_is_code
         return pieces
@@ -151,6 +152,13 @@ class _Splitter:
             return "paragraph"
         if upper.look != lower.look and _changes_type(upper, lower) and not (is_full and goes_on):
             return "paragraph"
+        if (
+            upper.look.style & lower.look.style & BOLD
+            and index - first == 1
+            and upper.text[-1] == ":"
+            and upper.hang
+        ):
+            return "wrap"  # a numbered heading in two parts
         if lower.is_entry:
             wraps = index - first < 3 and indent > -0.3 and len(upper.text) > 35
             return "wrap" if wraps and not SECTION_NUMBER.match(text) else "paragraph"
@@ -265,6 +273,8 @@ def _listing(rows: list[Row]) -> Piece:
 def _paragraph(rows: list[Row], breaks: set[int]) -> Piece:
     opening = rows[0]
     runs: list[Run] = [run for row in rows for run in row.runs]
+    if rows[-1].is_entry:
+        _tidy_entry(rows[-1].runs)
     inlines, text = inlines_of([row.runs for row in rows], breaks)
     look = opening.look
     if len(rows) > 1:
@@ -289,6 +299,14 @@ def _paragraph(rows: list[Row], breaks: set[int]) -> Piece:
     if piece.marker and piece.marker[0] in BULLETS:
         piece.look = look_of(runs[1:] or runs) if len(rows) == 1 else look
     return piece
+
+
+def _tidy_entry(runs: list[Run]) -> None:
+    """Close up the leader. A page number links to a page, which Markdown does not have."""
+    for run in runs:
+        run.text = SPACED_DOTS.sub(lambda match: match[0].replace(" ", ""), run.text)
+        if run is not runs[0] and run.text.strip(", ").isdigit():
+            run.link = None
 
 
 def _is_uniform(runs: list[Run]) -> bool:

@@ -27,8 +27,9 @@ CAPTION = re.compile(
     r"\s*(?:[A-Z]{1,2}[-.]?)?(?:\d|[IVX]+\b)"
 )
 SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s*[:：]")
+MATH_FONT = re.compile(r"^(?:CM(?:MI|SY|EX|BSY)|MS[AB]M|MTMI|MTSY|r?[tp]x(?:mi|sy))|Math")
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,7}")
-LEADER = re.compile(r"\s*(?:[.·…_] ?){4,}\s*")
+SPACED_DOTS = re.compile(r"\.(?: \.){3,}")
 ENTRY = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxl]{1,7})(?:, ?\d+)*$")
 
 _CLOSERS = "\"'”’»)]）」』 0123456789"

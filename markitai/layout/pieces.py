@@ -16,7 +16,8 @@ Kind: TypeAlias = Literal[
     "labels",  # the scattered words of a chart or a diagram
     "entry",  # a line of a table of contents or an index
     "note",  # small print at the foot of the page; a footnote if it has a marker
-    "margin",  # set sideways or aslant
+    "margin",  # below the notes
+    "turned",  # set sideways or aslant
 ]
 CodeLine: TypeAlias = tuple[float, float, str]  # left, top, text
 
@@ -44,7 +45,7 @@ class Piece:
     painted: tuple[int, int] | None = None  # the places of its first and last line in the file
     marker: str = ""  # of a list item or a footnote; still part of a list item's text
     hang: float = 0  # where the text starts, after any marker
-    indented: bool = False  # its first row starts further in than the rest
+    indent: float = 0  # how much further in than the rest its first row starts
     runs_on: bool = False  # its last row fills the column
     uniform: bool = True  # one font throughout
     level: int = 0  # as a heading

@@ -148,9 +148,9 @@ def _belong_together(left: Row, right: Row, edges: Counter[int]) -> bool:
     if gap < -1:
         return False
     if gap < 0.5:
-        return True
+        return gap * size < 1.5 * min(left.look.size, right.look.size)
     if len(left.text) < 11 and LONE_MARKER.fullmatch(left.text):
-        return gap < 4.5
+        return gap < 4.5 and (len(left.text) == 1 or size < 2 * right.look.size)
     if len(right.text) < 6 and LONE_MARKER.fullmatch(right.text) and is_right_to_left(left.text):
         return gap < 4.5
     in_sequence = abs(right.painted - left.painted) == 1

@@ -8,9 +8,9 @@ from markitai.context import Context
 from markitai.document import Block, Document, Heading, PageStart, plain_text
 from markitai.errors import damaged
 from markitai.layout.assembly import assemble
-from markitai.layout.composition import Vote, lay_out
+from markitai.layout.composition import lay_out
 from markitai.layout.page import Page
-from markitai.layout.pieces import LaidPage, OutlineEntry
+from markitai.layout.pieces import LaidPage
 from markitai.readers.pdf import catalog
 from markitai.readers.pdf.extraction import extract_page, is_undecodable
 from markitai.readers.pdf.figures import PictureStore
@@ -112,7 +112,7 @@ def _read_page(
 ) -> LaidPage:
     pdf_page = pdf[number - 1]
     store = store or PictureStore(context, enabled=False)
-    page = extract_page(pdf_page, context, store, layered=catalog.has_entry(pdf, "OCProperties"))
+    page = extract_page(pdf_page, context, store)
     if context.options.ocr.enabled:
         from markitai.readers.pdf.scans import with_ocr
 
@@ -120,14 +120,13 @@ def _read_page(
     elif page.unreadable:
         _warn_unreadable(page, context, part.page_count)
     tables = None
-    votes: list[Vote] = []
     if context.options.accurate and not page.ocr:
         from markitai.readers.pdf.accurate import consult_model
 
         advice = consult_model(pdf_page, page)
         tables = advice.tables
-        votes += ((box, -1) for box in advice.headings)
-    return lay_out(page, tables, votes)
+        page.headings += ((box, -1) for box in advice.headings)
+    return lay_out(page, tables)
 
 
 def _warn_unreadable(page: Page, context: Context, page_count: int) -> None:

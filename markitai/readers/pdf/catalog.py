@@ -14,8 +14,9 @@ from markitai.readers.pdf.opening import PARSE_ERRORS
 _MOST_NODES = 10_000
 # What programs fill in when the author gave no title.
 _NO_TITLE = re.compile(
-    r"(?i)^(?:untitled|unknown|\(anonymous\)|microsoft (?:word|powerpoint) -|powerpoint presentation"
-    r"|slide 1$|document\d*$|title$|\W*$)|\.(?:docx?|pptx?|xlsx?|pdf|dvi|indd|qx[dp]|tex|odt|rtf|fm)$"
+    r"(?i)^(?:untitled|unknown$|\(anonymous\)|microsoft (?:word|powerpoint) -|slide 1$|title$"
+    r"|powerpoint presentation|document\d*$|\W*$)"
+    r"|\.(?:docx?|pptx?|xlsx?|pdf|dvi|indd|qx[dp]|tex|odt|rtf|fm)$"
 )
 
 
@@ -25,10 +26,10 @@ def declared_title(pdf: pymupdf.Document) -> str:
 
 
 def has_entry(pdf: pymupdf.Document, name: str) -> bool:
-    return bool(_entry(pdf, name).m_internal)
+    return bool(entry(pdf, name).m_internal)
 
 
-def _entry(pdf: pymupdf.Document, name: str) -> mupdf.PdfObj:
+def entry(pdf: pymupdf.Document, name: str) -> mupdf.PdfObj:
     trailer = mupdf.pdf_trailer(mupdf.pdf_document_from_fz_document(pdf.this))
     return mupdf.pdf_dict_getp(trailer, f"Root/{name}")
 
@@ -36,7 +37,7 @@ def _entry(pdf: pymupdf.Document, name: str) -> mupdf.PdfObj:
 def page_labels(pdf: pymupdf.Document, numbers: list[int]) -> dict[int, str]:
     """The printed numbers of those pages where it is not simply the place in the file."""
     rules: dict[int, mupdf.PdfObj] = {}
-    nodes = [_entry(pdf, "PageLabels")]
+    nodes = [entry(pdf, "PageLabels")]
     for node in islice(nodes, _MOST_NODES):  # the tree may have a cycle
         kids, pairs = node.pdf_dict_gets("Kids"), node.pdf_dict_gets("Nums")
         if len(nodes) < _MOST_NODES:

@@ -6,15 +6,19 @@ from functools import cache
 import pymupdf
 
 from markitai.context import Context
-from markitai.layout.boxes import area, holds_middle
+from markitai.layout.boxes import area, holds_middle, overlap
 from markitai.layout.page import Box, Line, Page, Shape, Word
+from markitai.layout.patterns import RIGHT_TO_LEFT
 from markitai.readers.pdf.annotations import read_annotations
+from markitai.readers.pdf.bidi import reorder_lines
+from markitai.readers.pdf.catalog import has_entry
 from markitai.readers.pdf.figures import PictureStore
 from markitai.readers.pdf.hidden import has_unreached_text, remove_hidden
 from markitai.readers.pdf.lines import clean_text, read_lines
 from markitai.readers.pdf.links import attach_links
 from markitai.readers.pdf.painting import Painting, box_of, paint_upright
 from markitai.readers.pdf.strokes import with_exact_strokes
+from markitai.readers.pdf.tags import describe_figures, tagged_headings
 
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 
@@ -23,10 +27,8 @@ def extract_page(
     pdf_page: pymupdf.Page,
     context: Context,
     store: PictureStore | None = None,
-    *,
-    layered: bool = False,
 ) -> Page:
-    """`layered` says that the document has optional content, which may hide text."""
+    layered = has_entry(pdf_page.parent, "OCProperties")
     number = pdf_page.number + 1
     keep_hidden = context.options.security.pdf_sanitize == "off"
     painting = paint_upright(pdf_page)
@@ -34,7 +36,7 @@ def extract_page(
     added = read_annotations(pdf_page, keep_hidden=keep_hidden)
     hidden: list[Box] = []
     if not keep_hidden:
-        hidden = remove_hidden(painting, page_box)
+        hidden = remove_hidden(painting, page_box, added.covers)
         if (
             hidden
             or added.has_hidden_text
@@ -47,6 +49,10 @@ def extract_page(
                 number,
             )
     lines = read_lines(painting.texts)
+    reordered: list[Word] = []
+    if RIGHT_TO_LEFT.search("".join([line.text for line in lines if not line.text.isascii()])):
+        reordered = reorder_lines(painting)
+        lines = read_lines(painting.texts)
     attach_links(pdf_page, painting.text_page, lines)
     lines += added.lines
     shapes = [
@@ -59,11 +65,14 @@ def extract_page(
         page_box[2],
         page_box[3],
         lines,
-        cache(lambda: _words(painting, hidden, added.lines)),
+        cache(lambda: _words(painting, hidden, reordered, added.lines)),
         with_exact_strokes(pdf_page, shapes),
         (store or PictureStore(context)).figures(painting.images, number),
         comments=added.comments,
     )
+    if has_entry(pdf_page.parent, "StructTreeRoot"):
+        page.headings = tagged_headings(painting)
+        describe_figures(pdf_page, page.figures)
     page.unreadable = looks_scanned(page) or is_undecodable(page)
     return page
 
@@ -88,11 +97,22 @@ def _in_margin(line: Line, page: Page) -> bool:
     return not line.upright or line.box[3] < 0.1 * page.height or line.box[1] > 0.9 * page.height
 
 
-def _words(painting: Painting, hidden: list[Box], entered: list[Line]) -> list[Word]:
+def _words(
+    painting: Painting, hidden: list[Box], reordered: list[Word], entered: list[Line]
+) -> list[Word]:
     words: list[Word] = [
         (left, top, right, bottom, text if text.isascii() else clean_text(text))
         for left, top, right, bottom, text, *_ in painting.text_page.extractWORDS()
     ]
+    if reordered:
+        stale = [word[:4] for word in reordered]
+        words = [
+            word
+            for word in words
+            if not RIGHT_TO_LEFT.search(word[4])
+            and not any(overlap(box, word[:4]) > 0.3 * area(word[:4]) for box in stale)
+        ]
+        words += ((*word[:4], clean_text(word[4])) for word in reordered)
     if hidden:
         words = [word for word in words if not any(holds_middle(box, word[:4]) for box in hidden)]
     return words + [(*line.box, line.text) for line in entered]

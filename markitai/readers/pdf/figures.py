@@ -105,5 +105,6 @@ def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
     if orientation != _UPRIGHT:
         picture = picture.transpose(Image.Transpose(orientation))
     output = io.BytesIO()
-    picture.save(output, "TIFF")
+    # One bit a pixel compresses in no time, and a PNG is stored as it is.
+    picture.save(output, "PNG" if picture.mode == "1" else "TIFF", compress_level=1)
     return output.getvalue()

@@ -6,6 +6,7 @@ from functools import lru_cache
 import pymupdf
 
 from markitai.document import BOLD, CODE, ITALIC
+from markitai.layout.patterns import MATH_FONT
 
 # Descriptors are often wrong or missing, so names count too. CM, EC and SF are TeX's families.
 _BOLD = re.compile(
@@ -24,7 +25,6 @@ _FIXED_BUT_NOT_CODE = re.compile(
     r"(?i)mincho|gothic(?<!lettergothic)|song|sun|hei|kai|ming|batang|gulim|dotum|cjk|glyphless"
     r"|wenquanyi|^ipa|[^\x00-\x7f]"
 )
-_MATH = re.compile(r"^(?:CM(?:MI|SY|EX|BSY)|MS[AB]M|MTMI|MTSY|r?[tp]x(?:mi|sy))|Math")
 _DINGBATS = re.compile(r"(?i)wingding|webding|dingbat")
 
 _WINGDINGS = {0xA8: "☐", 0x6F: "☐", 0xFE: "☑", 0xFD: "☒", 0x78: "☒", 0xFC: "✓", 0xFB: "✗"}
@@ -39,7 +39,7 @@ _SYMBOL_PLANE = re.compile("[\uf020-\uf0ff]")
 
 @lru_cache(maxsize=1024)
 def font_style(name: str, flags: int) -> int:
-    if _MATH.search(name):
+    if MATH_FONT.search(name):
         return 0
     style = 0
     if flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(name):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
-from markitai.layout.boxes import area, bounds, overlap
+from markitai.layout.boxes import area, bounds, holds_middle, overlap
 from markitai.layout.page import Box
 from markitai.readers.pdf.lines import span_size
 from markitai.readers.pdf.painting import Painting, Raw
@@ -19,6 +19,7 @@ _WHITE = 0xFFFFFF
 _FAINTEST_ALPHA = 12  # of 255
 _SMALLEST_SIZE = 1.6  # points
 _LEAST_CONTRAST = 16  # of 255, in any channel
+_INK_LEVELS = [0] * 14 + [255] * 242  # thin strokes do not reach their full colour
 _STRIP = 16  # points; backdrops are indexed by the horizontal strips that they cross
 _MOST_PIXELS = 4e6
 
@@ -36,8 +37,11 @@ class _Suspect(NamedTuple):
     covered: bool
 
 
-def remove_hidden(painting: Painting, page_box: Box) -> list[Box]:
-    """Blank the hidden spans of `painting`, and say where they were."""
+def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[Box]:
+    """Blank the hidden spans of `painting`, and say where they were.
+
+    `covers` are opaque annotations, which lie over everything.
+    """
     strips = _index_backdrops(painting, page_box)
     hidden: list[Raw] = []
     unpainted: list[Raw] = []
@@ -57,6 +61,8 @@ def remove_hidden(painting: Painting, page_box: Box) -> list[Box]:
         layer = _ocr_layer(painting, page_box, unpainted, suspects)
         hidden += (span for span in unpainted if id(span) not in layer)
         hidden += _confirm([s for s in suspects if id(s.span) not in layer], painting, page_box)
+    for cover in covers:
+        hidden += (span for _, span in _spans(painting) if holds_middle(cover, span["bbox"]))
     boxes = [span["bbox"] for span in hidden if span["text"].strip()]
     for span in hidden:
         span["text"] = " "
@@ -171,9 +177,7 @@ def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> lis
         Image.frombytes("RGB", size, pixmap.fz_pixmap_samples_memoryview())
         for pixmap in (drawn, bare)
     )
-    ink = ImageChops.difference(first, second).point(
-        [0] * 14 + [255] * 242 + ([0] * 14 + [255] * 242) * 2
-    )
+    ink = ImageChops.difference(first, second).point(_INK_LEVELS * 3)
     x, y = drawn.fz_pixmap_x(), drawn.fz_pixmap_y()
 
     def shows(box: Box) -> bool:

@@ -5,13 +5,17 @@ import unicodedata
 
 from pymupdf import mupdf
 
-from markitai.document import BOLD
+from markitai.document import BOLD, CODE, SUPERSCRIPT
+from markitai.layout.boxes import bounds
 from markitai.layout.page import Line, Run
+from markitai.layout.patterns import is_unspaced
 from markitai.layout.rows import ASCENT, DESCENT, mark_scripts
 from markitai.readers.pdf.fonts import decode_symbols, font_style
 from markitai.readers.pdf.painting import Raw
 
 _FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_SPACED_OUT = re.compile(r"[A-Z](?: {1,3}[A-Z\d]){4,}")
+_SUPERIOR_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _COMBINING = dict(
     zip(
         "´`¨ˆ˜¯˘˙˚˝ˇ¸˛",
@@ -89,33 +93,55 @@ def _read_line(raw: Raw) -> Line | None:
     if not texts:
         return None
     upright = raw["dir"][0] > 0.98
-    runs = [_run(*ends, text, upright) for ends, text in zip(groups, texts, strict=True)]
+    runs = []
+    for (first, last), text in zip(groups, texts, strict=True):
+        font, size = first["font"], first["size"]
+        if size < 3 or font[:5] == "Type3":
+            size = span_size(first)
+        style = font_style(font, first["flags"])
+        if first["char_flags"] & _FAKE_BOLD == _FAKE_BOLD:
+            style |= BOLD
+        if upright:
+            y = first["origin"][1]
+            box = (first["bbox"][0], y - ASCENT * size, last["bbox"][2], y + DESCENT * size)
+        else:
+            box = bounds((first["bbox"], last["bbox"]))
+        if not (text.isascii() and text.isprintable()) or "`" in text:
+            text = clean_text(text, font)
+        runs.append(Run(box, text, size, style, font, first["color"]))
     _trim(runs)
     if len(runs) == 1:
         run = runs[0]
-        return Line(run.box, runs, run.text, upright) if run.text else None
-    text = "".join([run.text for run in runs])
-    if not text.strip():
+        if run.text[1:2] == " " and not run.style & CODE and _SPACED_OUT.fullmatch(run.text):
+            run.text = " ".join(word.replace(" ", "") for word in run.text.split("  "))
+        return Line(run.box, runs, run.text, upright) if run.text.strip() else None
+    runs = [run for run in runs if run.text]
+    if not any(run.text.strip() for run in runs):
         return None
     if not upright:
-        return Line(raw["bbox"], runs, text, upright=False)
+        return Line(raw["bbox"], runs, "".join([run.text for run in runs]), upright=False)
+    _mend_joints(runs)
     _, top, _, bottom = mark_scripts(runs).box
     left, right = min([run.box[0] for run in runs]), max([run.box[2] for run in runs])
-    return Line((left, top, right, bottom), runs, text)
+    return Line((left, top, right, bottom), runs, "".join([run.text for run in runs]).rstrip())
 
 
-def _run(first: Raw, last: Raw, text: str, upright: bool) -> Run:
-    font, size = first["font"], span_size(first)
-    style = font_style(font, first["flags"])
-    if first["char_flags"] & _FAKE_BOLD == _FAKE_BOLD:
-        style |= BOLD
-    start, end = first["bbox"], last["bbox"]
-    if upright:
-        baseline = first["origin"][1]
-        box = (start[0], baseline - ASCENT * size, end[2], baseline + DESCENT * size)
-    else:
-        box = (*map(min, start[:2], end[:2]), *map(max, start[2:], end[2:]))
-    return Run(box, clean_text(text, font), size, style, font, first["color"])
+def _mend_joints(runs: list[Run]) -> None:
+    """Add the spaces that MuPDF infers only after Latin letters, and find superior figures."""
+    previous = None
+    for run in runs:
+        text, (left, _, right, _) = run.text, run.box
+        if text[0].isdigit() and (digits := text.rstrip()).isdigit():
+            # Fonts have glyphs for raised digits, which are set at full size on the baseline.
+            plain = digits.translate(_SUPERIOR_DIGITS)
+            if plain != digits or right - left < 0.35 * run.size * len(digits):
+                run.text = plain + text[len(digits) :]
+                run.style |= SUPERSCRIPT
+        if previous and left - previous.box[2] > 0.17 * run.size:
+            end = previous.text[-1]
+            if end != " " and text[0] != " " and not (is_unspaced(end) and is_unspaced(text[0])):
+                previous.text += " "
+        previous = run
 
 
 def _trim(runs: list[Run]) -> None:

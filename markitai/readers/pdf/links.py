@@ -8,6 +8,7 @@ from pymupdf import mupdf
 
 from markitai.layout.crossrefs import place_link
 from markitai.layout.page import Line, Run
+from markitai.layout.patterns import RIGHT_TO_LEFT
 from markitai.readers.pdf.painting import box_of
 
 
@@ -45,11 +46,13 @@ def _split(
     run: Run, left: float, right: float, target: str, text_page: pymupdf.TextPage
 ) -> list[Run]:
     start, top, end, bottom = run.box
-    slack = 0.45 * run.size
-    if left - slack <= start and end <= right + slack:
+    if end < left or right < start:
+        return [run]
+    slack = 0.25 * run.size
+    if left - slack <= start and end <= right + slack and left < (start + end) / 2 < right:
         run.link = target
         return [run]
-    if min(right, end) - max(left, start) < slack:
+    if min(right, end) - max(left, start) < slack or RIGHT_TO_LEFT.search(run.text):
         return [run]
     middle = (top + bottom) / 2
     strip = mupdf.FzRect(max(left, start) + 1.5, middle, min(right, end) - 1.5, middle + 0.1)
