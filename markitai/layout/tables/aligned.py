@@ -6,11 +6,13 @@ from itertools import pairwise
 from markitai.document import BOLD
 from markitai.layout.boxes import bounds, overlap
 from markitai.layout.page import Box, Line
+from markitai.layout.tables.cutting import Cutter
 from markitai.layout.tables.lines import (
     CAPTION,
     NOTE,
     SPACED,
     TABLE_CAPTION,
+    caption_of,
     is_monospaced,
     is_parted,
     is_typed_rule,
@@ -23,28 +25,53 @@ Row = list[Line]
 _MOST_UNPARTED = 12  # rows of text in a row with one cell's lines only
 
 
-def aligned_regions(lines: list[Line], taken: list[Box]) -> Iterator[Box]:
+def aligned_regions(lines: list[Line], taken: list[Box], cutter: Cutter) -> Iterator[Box]:
     """Stretches of three or more rows of text that are parted at the same places."""
     rows = line_rows(lines)
     parted = [row for row in rows if is_parted(row)]
-    if len(parted) < 3:
+    announced = any(
+        TABLE_CAPTION.match(line.text) and not any(caption_of(box, [line]) for box in taken)
+        for line in lines
+    )
+    if len(parted) < 3 and not announced:
         return
     excluded: set[int] = set()
-    if any(map(is_monospaced, parted)) and not _is_typewritten(lines):
+    typewritten = any(map(is_monospaced, parted)) and _is_typewritten(lines)
+    if not typewritten and any(map(is_monospaced, parted)):
         excluded.update(id(line) for row in rows if is_monospaced(row) for line in row)
-        if sum(id(row[0]) not in excluded for row in parted) < 3:
+        if sum(id(row[0]) not in excluded for row in parted) < 3 and not announced:
             return
-    companions = {id(line): len(row) for row in parted for line in row}
-    paragraphs = [
-        paragraph
-        for paragraph in _paragraphs(lines)
-        if len(paragraph) > _MOST_UNPARTED
-        or companions.get(id(paragraph[0]), 0) <= companions.get(id(paragraph[-1]), 0)
-    ]
+    paragraphs = _prose(lines, parted)
     excluded.update(id(line) for paragraph in paragraphs for line in paragraph)
-    if excluded:
-        rows = line_rows([line for line in lines if id(line) not in excluded])
+    lines = [line for line in lines if id(line) not in excluded]
+    if announced or typewritten:  # worth the cost of finding gaps within lines
+        lines = cutter.split(lines)
+    if excluded or announced or typewritten:
+        rows = line_rows(lines)
     yield from _regions(rows, [*map(_bounds, paragraphs), *taken])
+
+
+def _prose(lines: list[Line], parted: list[Row]) -> list[list[Line]]:
+    """The paragraphs that are not the text of a cell."""
+    companions = {id(line): len(row) for row in parted for line in row}
+    paragraphs = list(_paragraphs(lines))
+    boxes = list(map(_bounds, paragraphs))
+
+    def is_cell(paragraph: list[Line], box: Box) -> bool:
+        if len(paragraph) > _MOST_UNPARTED or companions.keys().isdisjoint(map(id, paragraph)):
+            return False
+        if companions.get(id(paragraph[0]), 0) > companions.get(id(paragraph[-1]), 0):
+            return True
+        width = box[2] - box[0]
+        has_twin = any(  # in the page's other column
+            abs(other[2] - other[0] - width) < 0.1 * width and abs(other[0] - box[0]) > width
+            for other in boxes
+        )
+        return not has_twin and any(
+            line.box[0] < box[0] - 40 and line.box[2] > box[0] + 40 for line in lines
+        )
+
+    return [p for p, box in zip(paragraphs, boxes, strict=True) if not is_cell(p, box)]
 
 
 def _bounds(lines: list[Line]) -> Box:

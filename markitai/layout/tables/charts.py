@@ -1,7 +1,7 @@
 """Tells the labels of a chart or a diagram from the cells of a table."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 from markitai.layout.boxes import area, overlap
@@ -73,13 +73,15 @@ def _has_bars(grid: Grid, pieces: list[Piece]) -> bool:
         for box in grid.drawing.fills[:400]:
             bars[round(box[3 - along] - box[1 - along])].append(box)
         stops = [grid.box[2 - along], *(rule[0] for rule in rules[along])]
+        # Upright bars rise from their axis, and level ones run to the right.
+        tip, slack = (1, 2) if along else (2, 7)
+        tips = Counter(round(fill[tip]) for fill in grid.drawing.fills)
         for alike in bars.values():
-            # Upright bars rise from their axis, and level ones run to the right.
-            tip, slack = (1, 2) if along else (2, 7)
             loose = [bar for bar in alike if all(abs(bar[tip] - at) > slack for at in stops)]
             lengths = {round(bar[along + 2] - bar[along]) for bar in loose}
             if (
                 len(lengths) > 2
+                and any(tips[round(bar[tip])] == 1 for bar in loose)  # or they are tiles
                 and sum(_is_shading(bar, pieces) for bar in loose[:20]) < len(loose[:20]) / 2
             ):
                 return True

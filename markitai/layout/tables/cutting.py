@@ -7,12 +7,13 @@ from itertools import pairwise
 from markitai.document import CODE
 from markitai.layout.page import Line, Page, Word
 from markitai.layout.tables.drawing import Rule
-from markitai.layout.tables.lines import LEADER, is_typed_rule, size_of
+from markitai.layout.tables.lines import CAPTION, LEADER, is_typed_rule, size_of
 from markitai.layout.tables.pieces import BULLET, Piece, Placed, TextRow, in_rows
 
 _CURRENCIES = frozenset("$€£¥₹")
 _SUFFIXES = frozenset(("%", ")", "*", "**", "***"))
 _MAY_HOLD_CELLS = re.compile(r"\s\s|[\d%)]\s[-–−($€£]?\d|\. ?\.")
+_DIGITS = re.compile(r"[-–−$€£]?\.?\d+(?:[.,]\d+)*%?")
 _DECIMAL = re.compile(r"[-–−$€£]?\d+(?:[.,]\d+)+%?")
 
 
@@ -42,6 +43,19 @@ class Cutter:
             else:
                 pieces.append(piece)
         return [_mended(row, down) for row in in_rows(pieces)]
+
+    def split(self, lines: list[Line]) -> list[Line]:
+        """The lines, with a line of its own for each piece of one that has several."""
+        split = []
+        for line in lines:
+            whole = CAPTION.match(line.text) or " " not in line.text
+            rows = [] if whole else self.rows([line], [])
+            if rows and len(rows[0]) > 1:
+                _, top, _, bottom = line.box
+                split += [Line((p.left, top, p.right, bottom), p.runs, p.text) for p in rows[0]]
+            else:
+                split.append(line)
+        return split
 
     def _place_words(self, piece: Piece, text: str) -> list[Placed]:
         """Nothing if the words do not spell the text from left to right."""
@@ -74,12 +88,16 @@ class Cutter:
         wide = whole.size * (0.9 if whole.runs[0].style & CODE or self._page.ocr else 0.5)
         if len(gaps) > 1 and not _MAY_HOLD_CELLS.search(text):  # justifying stretches all spaces
             wide = max(wide, min(1.5 * min(gaps), 1.2 * whole.size))
+        # A typewriter groups no digits with spaces, and one space may be all that parts columns.
+        whole_number = _DIGITS if whole.runs[0].style & CODE else _DECIMAL
         groups = [[words[0]]]
         for (before, after), gap in zip(pairwise(words), gaps, strict=True):
             if (
                 gap > wide
                 or (walls and any(before.right - 1.5 < at < after.left + 1.5 for at in walls))
-                or (_DECIMAL.fullmatch(text, *before[2:]) and _DECIMAL.fullmatch(text, *after[2:]))
+                or all(
+                    whole_number.fullmatch(text, word.start, word.end) for word in (before, after)
+                )
             ):
                 groups.append([])
             groups[-1].append(after)

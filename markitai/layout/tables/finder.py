@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from markitai.layout.boxes import area, grown, overlap
+from markitai.layout.boxes import area, bounds, grown, overlap
 from markitai.layout.page import Box, FoundTable, Line, Page
 from markitai.layout.tables.aligned import aligned_regions, with_further_rows
 from markitai.layout.tables.cells import to_table
@@ -34,7 +34,7 @@ class Finder:
                 self._try_ruled(box, [], walled=False)
         for box in self._proposed:
             self._take(grown(box, 1))
-        for box in aligned_regions(self._free, [grid.box for grid, _ in self._found]):
+        for box in aligned_regions(self._free, [grid.box for grid, _ in self._found], self._cutter):
             self._take(box)
         self._found.sort(key=lambda found: found[0].box[1])
         return [
@@ -50,6 +50,9 @@ class Finder:
             claimed = {id(line) for other in others for line in lines_within(self._free, other)}
             unclaimed = [line for line in self._free if id(line) not in claimed]
             longer = with_further_rows(box, inside, unclaimed)
+            longer = bounds(
+                [longer, *(other for other in self._proposed if _mostly_in(box, [other]))]
+            )
             if longer != box and self._take(longer, walled=walled):
                 return
         self._take(box, walled=walled)

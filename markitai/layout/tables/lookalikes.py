@@ -69,9 +69,10 @@ def lookalike(grid: Grid, setting: Setting) -> str | None:
     body = full if len(full) > len(rows) / 2 else rows  # without the labels of groups
     filled = _share(bool(text) for row in body for text in row)
     regular = len(full) > 2 and filled > 0.9 and (ruled or setting.announced)
-    if is_chart(grid, pieces, filled) or (setting.in_chart and not regular):
+    plotted = not TABLE_CAPTION.match(setting.caption) and is_chart(grid, pieces, filled)
+    if plotted or (setting.in_chart and not regular):
         return "chart"
-    if _is_prose(grid, pieces, ruled):
+    if not setting.announced and _is_prose(grid, pieces, ruled):
         return "prose"
     if grid.walls and ruled:
         headed = sum(map(bool, rows[0])) >= len(rows[0]) - 1
@@ -91,12 +92,12 @@ def lookalike(grid: Grid, setting: Setting) -> str | None:
         return "figure"
     if len(grid.drawing.down) > 3 and not ruled and filled < 0.85:
         return "diagram"
-    if not setting.vouched and _is_contents(full, pieces):
+    if not TABLE_CAPTION.match(setting.caption) and _is_contents(full, pieces):
         return "contents"
     if setting.announced or ruled > 1 or (ruled and len(grid.drawing.across) > 2):
         if filled < 0.35 and _alignment(grid) < 0.8:
             return "scattered labels"
-        return "list" if not setting.announced and ruled < 3 and _is_list(grid) else None
+        return "list" if not setting.caption and ruled < 3 and _is_list(grid) else None
     return _unruled_lookalike(grid, pieces, len(full), filled, ruled)
 
 
@@ -204,7 +205,7 @@ def _is_wordy(column: list[Piece]) -> bool:
 
 def _is_prose(grid: Grid, pieces: list[Piece], ruled: int) -> bool:
     """Columns of running text in a frame."""
-    if len(grid.text_rows) < (11 if ruled else 5) or ruled > 2:
+    if len(grid.text_rows) < (16 if ruled else 5) or ruled > 2:
         return False
     return all(
         _share(len(piece.text) > 15 for piece in column) > 0.55

@@ -2,15 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import Literal
+from itertools import groupby, pairwise
+from typing import Literal, NamedTuple
 
-from markitai.layout.boxes import area
+from markitai.layout.boxes import area, bounds
 from markitai.layout.page import Box, Line
 from markitai.layout.tables.drawing import TOUCH, Drawing, Rule
 from markitai.layout.tables.lines import (
     CAPTION,
     NOTE,
+    TABLE_CAPTION,
+    caption_of,
     is_monospaced,
     is_parted,
     is_wordy,
@@ -18,8 +20,18 @@ from markitai.layout.tables.lines import (
     lines_within,
     size_of,
 )
+from markitai.layout.tables.pieces import MARKER
 
 _SAME_END = 8.0
+_Kind = Literal["columns", "label", "prose"]
+
+
+class _Strip(NamedTuple):
+    """What lies between two rules."""
+
+    box: Box
+    lines: list[Line]
+    kind: _Kind
 
 
 def lattices(drawing: Drawing, lines: list[Line]) -> list[Box]:
@@ -110,23 +122,33 @@ def stacks(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
         alike = rules[bisect_left(lefts, left - _SAME_END) : bisect_right(lefts, left + _SAME_END)]
         alike = sorted(r for r in alike if abs(r[2] - right) < _SAME_END and r not in seen)
         seen.update(alike)
-        levels: list[float] = []  # of the rules of the stack so far
-        labelled = False  # a band without columns has come since
-        for (upper, _, _), (lower, _, _) in pairwise(alike):
-            kind = _kind_of_band(lines, (left, upper, right, lower))
-            if kind == "columns" or (kind == "entries" and len(levels) == 2 and not labelled):
-                levels += [lower] if levels else [upper, lower]
-                labelled = False
-            elif kind == "entries" and not levels and labelled:
-                yield left, max(at for at, _, _ in alike if at < upper), right, lower
-            elif kind == "prose":
-                if levels:
-                    yield left, levels[0], right, levels[-1]
-                levels, labelled = [], False
-            else:
-                labelled = True
-        if levels:
-            yield left, levels[0], right, levels[-1]
+        strips = [_strip(lines, (left, a[0], right, b[0])) for a, b in pairwise(alike)]
+        for is_prose, group in groupby(strips, key=lambda strip: strip.kind == "prose"):
+            if not is_prose and (kept := _trimmed(list(group), lines)):
+                yield left, kept[0].box[1], right, kept[-1].box[3]
+
+
+def _trimmed(strips: list[_Strip], lines: list[Line]) -> list[_Strip]:
+    """Without the headings and notes that only happen to lie between rules."""
+    columns = [index for index, strip in enumerate(strips) if strip.kind == "columns"]
+    if not columns:
+        box = bounds(strip.box for strip in strips)
+        return strips if len(strips) > 1 and TABLE_CAPTION.match(caption_of(box, lines)) else []
+    first, last = columns[0], columns[-1]
+    left, _, right, _ = strips[0].box
+    size = size_of(strips[first].lines[0])
+
+    def is_row(strip: _Strip, start: float, end: float) -> bool:
+        return bool(strip.lines) and all(
+            start < line.box[0] and line.box[2] < end and abs(size_of(line) - size) < 0.15 * size
+            for line in strip.lines
+        )
+
+    while first and is_row(strips[first - 1], left + 0.2 * (right - left), right):
+        first -= 1  # a heading above several columns
+    while last + 1 < len(strips) and is_row(strips[last + 1], left - size, (left + right) / 2):
+        last += 1  # rows left blank, to be filled in
+    return strips[first : last + 1]
 
 
 def _bridged(across: list[Rule]) -> list[Rule]:
@@ -140,33 +162,40 @@ def _bridged(across: list[Rule]) -> list[Rule]:
     return [rule for rule in whole if rule[2] - rule[1] > 60]
 
 
-def _kind_of_band(lines: list[Line], box: Box) -> Literal["columns", "entries", "label", "prose"]:
-    """What lies between two rules; "entries" are short lines in a single column."""
-    left, top, right, bottom = box
+def _strip(lines: list[Line], box: Box) -> _Strip:
     inside = lines_within(lines, box)
+    return _Strip(box, inside, _kind_of_strip(inside, box))
+
+
+def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
+    left, top, right, bottom = box
     if not inside:
         return "prose" if bottom - top > 30 else "label"
     size, width = size_of(inside[0]), right - left
     running = sum(
-        line.box[2] - line.box[0] > 0.8 * width and len(line.text) > 50
+        line.box[2] - line.box[0] > 0.8 * width and len(line.text) > 50 and is_wordy(line)
         for line in inside
-        if is_wordy(line)
     )
     if running > 1 + len(inside) / 20 or (len(inside) > 4 and is_monospaced(inside)):
         return "prose"
     rows = line_rows(inside)
     levels = [top, *((row[0].box[1] + row[0].box[3]) / 2 for row in rows), bottom]
+    widest_gap = max(lower - upper for upper, lower in pairwise(levels))
     if (
-        any(line.box[0] < left - 2 * size or line.box[2] > right + 2 * size for line in inside)
+        widest_gap > 9 * size
+        or any(line.box[0] < left - 2 * size or line.box[2] > right + 2 * size for line in inside)
         or any(CAPTION.match(row[0].text) for row in rows)
         or NOTE.match(rows[0][0].text)
-        or max(b - a for a, b in pairwise(levels)) > 7 * size
     ):
         return "prose"
     parted = sum(map(is_parted, rows))
-    staggered = min(line.box[2] for line in inside) + size < max(line.box[0] for line in inside)
-    if len(rows) > 10 and parted < len(rows) / 5:
-        return "prose" if staggered or running or len(rows) > 40 else "entries"
-    if parted or (staggered and len(rows) > 1 and not running):
+    if len(rows) > 25 and parted < len(rows) / 6:
+        return "prose"
+    cells = [line for line in inside if not MARKER.fullmatch(line.text)] or inside
+    side_by_side = min(line.box[2] for line in cells) + size / 2 < max(
+        line.box[0] for line in cells
+    )
+    if parted > len(rows) / 10 or (side_by_side and not running):
         return "columns"
-    return "prose" if running else "label" if len(rows) < 3 else "entries"
+    # A label is set as tightly as a row; a heading between two tables has room around it.
+    return "label" if widest_gap < 2.2 * size and not (running and len(rows) > 1) else "prose"
