@@ -2,7 +2,7 @@
 
 import re
 
-from markitai.document import SUPERSCRIPT, Inline, NoteRef, Span
+from markitai.document import SUPERSCRIPT, Inline, NoteRef, Span, plain_text
 from markitai.layout.inlines import without_prefix
 from markitai.layout.page import Page
 from markitai.layout.pieces import Piece
@@ -30,10 +30,11 @@ def find_notes(page: Page, pieces: list[Piece], marks: set[str]) -> None:
     texts = [piece for piece in pieces if piece.kind in ("text", "caption")]
     if not texts:
         return
+    prose = [piece for piece in texts if len(piece.text) > 130 and piece.box[1] < 0.7 * page.height]
     upper = [piece for piece in texts if piece.box[1] < 0.6 * page.height] or texts
     body = max(
-        upper, key=lambda piece: min(len(piece.text), 40 * piece.rows) * piece.look.size
-    ).look.size
+        piece.look.size for piece in prose or [max(upper, key=lambda piece: len(piece.text))]
+    )
     small = [piece for piece in texts if piece.look.size < 0.95 * body]
     larger = [piece for piece in pieces if piece.look.size >= 0.95 * body or piece.table]
     lowest = [
@@ -46,13 +47,13 @@ def find_notes(page: Page, pieces: list[Piece], marks: set[str]) -> None:
     for piece in lowest:
         first = piece.inlines[0]
         is_raised = isinstance(first, Span) and bool(first.style & SUPERSCRIPT)
-        match = _MARK.match(first.text + " " if isinstance(first, Span) else piece.text)
+        match = _MARK.match(plain_text([first]) + " ")
         rest = piece.text[match.end() :] if match else ""
         if not match or len(rest) < 3:
             continue
         if match[0] not in marks and match[0].isdigit() and _raise_mark(match[0], larger):
             marks.add(match[0])
-        if is_raised or (match[0] in marks and not rest[0].islower()):
+        if is_raised or (match[0] in marks and (len(piece.inlines) > 1 or not rest[0].islower())):
             piece.kind, piece.marker = "note", match[0] if match[0] in marks else ""
             notes.append(piece)
     for piece in lowest:
@@ -62,10 +63,16 @@ def find_notes(page: Page, pieces: list[Piece], marks: set[str]) -> None:
 
 def _raise_mark(mark: str, pieces: list[Piece]) -> bool:
     """Find a number glued to the end of a word or a sentence. Nothing else may show it raised."""
-    glued = re.compile(rf"(?:[a-z]{{3}}|[^\W\d][.,;:]|[”’\")\]]\.?|\d{{4}}\.){mark}(?![\w.,]?\w)")
+    glued = re.compile(
+        rf"(?:^|。|[a-z]{{3}}|[^\W\d][.,;:]|[”’\")\]]\.?|\d{{4}}\.){mark}(?![\w.,]?\w)"
+    )
     for piece in pieces:
         for index, inline in enumerate(piece.inlines if mark in piece.text else ()):
-            if isinstance(inline, str) and (match := glued.search(inline)):
+            if (
+                isinstance(inline, str)
+                and (match := glued.search(inline))
+                and match.end() + index > len(mark)
+            ):
                 before, after = inline[: match.end() - len(mark)], inline[match.end() :]
                 piece.inlines[index : index + 1] = filter(
                     None, (before, Span(mark, SUPERSCRIPT), after)

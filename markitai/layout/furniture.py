@@ -33,7 +33,11 @@ def remove_furniture(pages: list[LaidPage], body_size: float) -> None:
     for spot in spots:
         for key in _keys(spot, body_size):
             repeats[key].append(spot)
-    found: set[int] = set()
+    found = {
+        id(spot.piece)
+        for spot in spots
+        if spot.piece.text == str(spot.page) and spot.piece.look.size < 1.25 * body_size
+    }
     for key, alike in repeats.items():
         for level in _by_offset(alike, drift) if len(alike) > 1 else ():
             if isinstance(key, tuple) and key[0] is _TITLE:

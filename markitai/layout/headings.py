@@ -12,7 +12,7 @@ from markitai.layout.pieces import NO_LOOK, LaidPage, Look, OutlineEntry, Piece
 _THRESHOLD = 2.6
 _LONGEST = 200
 _NOT_WORDS = re.compile(r"[\W_]+")
-_FORMULA = re.compile(r"[=≤≥∑∫∈±≈]|https?:|www\.|\w@\w")
+_FORMULA = re.compile(r"[=≤≥∑∫∈±≈]|©|https?:|www\.|\w@\w")
 _COUNTER = re.compile(r"(?:\d{1,2}|[IVX]{1,4})\.?")
 _CONTENTS = re.compile(r"(?i)(?:table of )?contents|inhalt(?:sverzeichnis)?|目\s*[次录錄]|index")
 
@@ -108,7 +108,10 @@ def _score_page(page: LaidPage, body: Look) -> list[tuple[Piece, float]]:
 
 def _may_be_heading(piece: Piece, body: Look) -> bool:
     if piece.kind == "code":
-        return piece.rows == 1 and piece.look.size > 1.15 * body.size
+        return (
+            piece.rows < 3
+            and piece.look.size > (1.02 if piece.look.style & BOLD else 1.15) * body.size
+        )
     if (
         piece.kind != "text"
         or piece.rows > 4
@@ -136,7 +139,7 @@ def _type_score(piece: Piece, after: Piece | None, body: Look) -> float:
         contrast += 1
     if piece.text.isupper() and len(piece.text) > 4:
         contrast += 1.2
-    return score + min(contrast, 2.8)
+    return score + min(contrast, 2.8 if ratio < 1.04 else 2)
 
 
 def _is_unlinked(piece: Piece) -> bool:
@@ -153,13 +156,13 @@ def _wording_score(piece: Piece, body: Look) -> float:
     elif DIVISION.match(text):
         score += 1
     elif words[0].islower() and not number:
-        score -= 2.5
+        score -= 1.5 if " " not in text else 2.5
     if text[-1] in ",;、，":
         score -= 2.5
     elif text[-1] in ".。":
         score -= 1 if len(text) < 50 else 2
     elif text[-1] in ":：":
-        score -= 0.3 if len(text) < 40 else 1
+        score -= 0.1 if len(text) < 40 else 1
     letters = sum(map(str.isalpha, words))
     if letters < 0.55 * len(words) or (letters < 3 and words.isascii()):
         score -= 2
@@ -189,7 +192,7 @@ def _setting_score(
     size, (_, top, _, bottom) = piece.look.size, piece.box
     score = 0.0
     if bottom < 0.075 * page.height or top > 0.92 * page.height:
-        score -= 0.5 if size > 1.3 * body.size and top < page.height / 2 else 2.5
+        score -= 0.5 if size > 1.3 * body.size and top < page.height / 2 else 3
     above = top - before.box[3] if before and before.box[1] < top else 3 * size
     if above < 0.35 * size and before and before.look.size <= size:
         score -= 0.5 if ends_sentence(before.text or ".") else 1.5
@@ -209,6 +212,8 @@ def _setting_score(
         return score - 1
     if above > below + 0.2 * size and above > 0.6 * size:
         score += 0.5
+    elif above > 0.6 * size and below < 1.3 * size:
+        score += 0.2
     if after.look == piece.look and len(after.text) < _LONGEST and piece.look != body:
         score -= 0 if SECTION_NUMBER.match(after.text) and not piece.marker else 1.2
     elif after.look.size > 1.1 * size and after.look.size > 1.1 * body.size:

@@ -19,7 +19,32 @@ def in_reading_order(
     foot = bands.pop() if len(bands) > 1 and _is_margin(bands[-1], height) else []
     body = [piece for band in bands for piece in band]
     cutter = _Cutter(right_to_left, trusts_file=not ocr and not _is_interleaved(body))
-    return [piece for part in (head, body, foot) for piece in cutter.arrange(part, 0)]
+    insets = _insets(body) if ocr else []
+    body = [piece for piece in body if not any(piece is inset for inset in insets)]
+    return [piece for part in (head, body, insets, foot) for piece in cutter.arrange(part, 0)]
+
+
+def _insets(pieces: list[Piece]) -> list[Piece]:
+    """A pull quote, picture or caption set across a gutter, with the columns flowing around it."""
+    prose = [piece.box for piece in pieces if _is_prose([piece])]
+    gutters = {
+        round(left[2] + right[0]) / 2
+        for left in prose
+        for right in prose
+        if 0 < right[0] - left[2] < 40 and left[1] < right[3] and right[1] < left[3]
+    }
+
+    def is_inset(piece: Piece) -> bool:
+        left, top, right, bottom = piece.box
+        beside = [box for box in prose if box[1] < (top + bottom) / 2 < box[3]]
+        return any(
+            any(box[0] < left and box[2] < x for box in beside)
+            and any(box[2] > right and box[0] > x for box in beside)
+            for x in gutters
+            if left < x < right
+        )
+
+    return list(filter(is_inset, pieces))
 
 
 def _is_margin(band: list[Piece], height: float) -> bool:

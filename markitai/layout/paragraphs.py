@@ -43,6 +43,12 @@ def _stacks(rows: list[Row]) -> list[list[Row]]:
         left, top, right, bottom = row.box
         reach = top - 3.2 * (bottom - top)
         found: list[int] = []
+        if (
+            right - left < 2 * (bottom - top)
+            and index
+            and rows[index - 1].painted + 1 == row.painted
+        ):
+            right += 2 * (bottom - top)  # a last word, under a first row that is indented
         for other in range(index - 1, max(index - 60, -1), -1):
             box = rows[other].box
             if box[3] < reach:
@@ -182,7 +188,8 @@ class _Splitter:
     def _set_apart(self, upper: Row, lower: Row) -> bool:
         size, other = upper.look.size, lower.look.size
         if abs(size - other) > (0.25 if self._ocr else 0.06) * size:
-            if not (lower.runs[0].size == upper.runs[-1].size or lower.text[0].islower()):
+            is_close = 0.85 < size / other < 1.18 and lower.text[0].islower()
+            if not (lower.runs[0].size == upper.runs[-1].size or is_close):
                 return True
             size = max(size, other)
         pitch = (lower.box[3] - upper.box[3]) / size
@@ -245,10 +252,12 @@ def _is_title_line(upper: Row, lower: Row) -> bool:
 
 
 def _is_code(row: Row, *, after_code: bool) -> bool:
+    if row.look.style & CODE and not row.is_entry:  # signs may come from another font
+        is_item = not row.runs[0].style & CODE and MARKER.match(row.text)
+        is_address = row.runs[0].link or row.text.startswith(("http", "www."))
+        return not is_item and (after_code or not is_address)
     if not row.runs[0].style & CODE or row.is_entry:
         return False
-    if row.look.style & CODE:
-        return after_code or not (row.runs[0].link or row.text.startswith(("http", "www.")))
     # A listing may set its comments, placeholders and CJK text in another font.
     code = "".join([run.text for run in row.runs if run.style & CODE])
     prose = [run.text for run in row.runs if not run.style & CODE]

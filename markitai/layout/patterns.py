@@ -2,7 +2,7 @@
 
 import re
 
-BULLETS = "•●○◦▪▫■□◆◇❖►▶▸‣⁃∙·・➢➤➔✓✔✦★⚫◼◾☐☑☒"
+BULLETS = "•●○◦▪▫■□◆◇❖►▶▸‣⁃∙·・➢➤➔✓✔✦★⚫◼◾♦♣◊➔⇒⮚☐☑☒"
 DASHES = "–—−*-"  # the hyphen is last, to be literal at the end of a character class
 _COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 MARKER = re.compile(
@@ -28,6 +28,7 @@ CAPTION = re.compile(
 )
 SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s*[:：]")
 MATH_FONT = re.compile(r"^(?:CM(?:MI|SY|EX|BSY)|MS[AB]M|MTMI|MTSY|r?[tp]x(?:mi|sy))|Math")
+FORMULA_NUMBER = re.compile(r"\((?:[A-Z]\.)?\d{1,3}(?:\.\d{1,3})*[a-z]?\)")
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,7}")
 SPACED_DOTS = re.compile(r"\.(?: \.){3,}")
 ENTRY = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxl]{1,7})(?:, ?\d+)*$")

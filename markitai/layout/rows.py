@@ -1,12 +1,15 @@
 """Fragments on one baseline become rows: a marker with its item, a label with its value."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
 from markitai.document import BOLD, CODE, ITALIC, SUBSCRIPT, SUPERSCRIPT
 from markitai.layout.page import Box, Line, Run
 from markitai.layout.patterns import (
+    BULLETS,
     ENTRY,
+    FORMULA_NUMBER,
     LONE_MARKER,
     PAGE_NUMBER,
     is_right_to_left,
@@ -16,6 +19,7 @@ from markitai.layout.pieces import Look
 
 # Fonts declare wild ascents, so every run gets the same share of its size on each side.
 ASCENT, DESCENT = 0.8, 0.2
+_PICTURE_FONT = re.compile(r"(?i)wingding|webding|dingbat|opensymbol")
 SCRIPT = SUPERSCRIPT | SUBSCRIPT
 
 
@@ -65,6 +69,9 @@ def build_rows(lines: list[tuple[int, Line]]) -> list[Row]:
         Row(line.box, line.runs, line.text, look_of(line.runs), place, entered=line.entered)
         for place, line in lines
     ]
+    for row in rows:
+        if row.text[1:2] in " " and row.runs[0].font:
+            _normalise_bullet(row)
     rows = _with_drop_caps_joined(rows)
     bands = split_bands(rows)
     edges = Counter([round(row.box[0] / 2) for row in rows if len(row.text) > 14])
@@ -82,7 +89,9 @@ def build_rows(lines: list[tuple[int, Line]]) -> list[Row]:
             if _is_page_reference(last, row, number_edges):
                 _extend(last, row)
                 last.is_entry = True
-            elif _belong_together(last, row, edges):
+            elif _belong_together(last, row, edges) or (
+                row is band[-1] and _numbers_formula(last, row)
+            ):
                 _extend(last, row)
             else:
                 joined.append(row)
@@ -111,6 +120,18 @@ def split_bands(rows: list[Row]) -> list[list[Row]]:
     return bands
 
 
+def _normalise_bullet(row: Row) -> None:
+    """A picture font may report its glyph as any letter."""
+    first = row.runs[0]
+    if (
+        len(first.text.strip()) == 1
+        and _PICTURE_FONT.search(first.font)
+        and first.text[0] not in BULLETS
+    ):
+        row.runs = [replace(first, text="•" + first.text[1:]), *row.runs[1:]]
+        row.text = "•" + row.text[1:]
+
+
 def _with_drop_caps_joined(rows: list[Row]) -> list[Row]:
     for cap in [row for row in rows if len(row.text) == 1 and row.text.isupper()]:
         _, top, right, bottom = cap.box
@@ -137,6 +158,10 @@ def _is_page_reference(title: Row, number: Row, number_edges: Counter[int]) -> b
     edge = round(number.box[2] / 6)
     aligned = number_edges[edge - 1] + number_edges[edge] + number_edges[edge + 1]
     return aligned >= 4 and not title.look.style & CODE and sum(map(str.isalpha, title.text)) > 2
+
+
+def _numbers_formula(formula: Row, number: Row) -> bool:
+    return number.painted == formula.painted + 1 and bool(FORMULA_NUMBER.fullmatch(number.text))
 
 
 def _belong_together(left: Row, right: Row, edges: Counter[int]) -> bool:

@@ -19,6 +19,7 @@ from markitai.readers.pdf.links import attach_links
 from markitai.readers.pdf.painting import Painting, box_of, paint_upright
 from markitai.readers.pdf.strokes import with_exact_strokes
 from markitai.readers.pdf.tags import describe_figures, tagged_headings
+from markitai.readers.pdf.underscores import restore_underscores
 
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 
@@ -48,6 +49,7 @@ def extract_page(
                 "it is a possible prompt injection",
                 number,
             )
+    restore_underscores(painting)
     lines = read_lines(painting.texts)
     reordered: list[Word] = []
     if RIGHT_TO_LEFT.search("".join([line.text for line in lines if not line.text.isascii()])):

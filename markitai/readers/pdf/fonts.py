@@ -34,6 +34,8 @@ _SYMBOL |= dict(zip(range(0x41, 0x5B), "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤ
 _SYMBOL |= dict(zip(range(0x61, 0x7B), "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True))
 _SYMBOL |= dict(zip(range(0xA2, 0xBD), "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", strict=True))
 _SYMBOL |= {0x2D: "−", 0xD6: "√", 0xD7: "⋅", 0xDE: "⇒", 0xE5: "∑", 0xF2: "∫", 0xCE: "∈"}
+_LARGE_SYMBOLS = dict(enumerate("()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\ )[]⌊⌋⌈⌉{}⟨⟩"))
+_LARGE_SYMBOLS |= dict(zip(b"PQRSTXYZ[\\hinopqrs", "∑∏∫⋃⋂∑∏∫⋃⋂[]{}√√√√", strict=True))
 _SYMBOL_PLANE = re.compile("[\uf020-\uf0ff]")
 
 
@@ -58,3 +60,9 @@ def decode_symbols(text: str, font: str) -> str:
         return text
     table = _SYMBOL if "symbol" in font.lower() and not _DINGBATS.search(font) else _WINGDINGS
     return _SYMBOL_PLANE.sub(lambda match: table.get(ord(match[0]) - 0xF000, "•"), text)
+
+
+def decode_glyph_codes(codes: str, font: str) -> str:
+    """For glyphs that the file maps to no character. Only TeX's large symbols have fixed codes."""
+    table = _LARGE_SYMBOLS if re.search("(?i)cmex|MathExtension", font) else {0x20: " "}
+    return "".join(table.get(ord(code), "" if len(table) > 1 else "\ufffd") for code in codes)

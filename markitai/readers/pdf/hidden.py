@@ -72,7 +72,9 @@ def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[
 def has_unreached_text(pdf_page: pymupdf.Page, painting: Painting, *, layered: bool) -> bool:
     """Whether some text is off the page, clipped away or in a layer that is switched off."""
     everything = mupdf.FzStextPage(mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE))
-    device = mupdf.fz_new_stext_device(everything, mupdf.FzStextOptions(0))
+    device = mupdf.fz_new_stext_device(
+        everything, mupdf.FzStextOptions(pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE)
+    )
     if layered:  # with no usage named, every layer is on
         page = mupdf.pdf_page_from_fz_page(pdf_page.this)
         mupdf.pdf_run_page_contents_with_usage(

@@ -10,7 +10,7 @@ from markitai.layout.boxes import bounds
 from markitai.layout.page import Line, Run
 from markitai.layout.patterns import is_unspaced
 from markitai.layout.rows import ASCENT, DESCENT, mark_scripts
-from markitai.readers.pdf.fonts import decode_symbols, font_style
+from markitai.readers.pdf.fonts import decode_glyph_codes, decode_symbols, font_style
 from markitai.readers.pdf.painting import Raw
 
 _FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
@@ -71,10 +71,10 @@ def _read_line(raw: Raw) -> Line | None:
     # MuPDF starts a span at each space that it infers; this loop is the reader's hottest.
     groups: list[list[Raw]] = []
     texts: list[str] = []
-    font = size = color = baseline = None
+    font = size = color = baseline = flags = None
     for span in raw["spans"]:
         text = span["text"]
-        if text == " " or text.isspace():
+        if text == " " or not text.strip(" "):
             if texts:
                 texts[-1] += text
         elif (
@@ -82,12 +82,13 @@ def _read_line(raw: Raw) -> Line | None:
             and span["size"] == size
             and span["color"] == color
             and span["origin"][1] == baseline
+            and span["char_flags"] == flags
         ):
             texts[-1] += text
             groups[-1][1] = span
         else:
             font, size, color = span["font"], span["size"], span["color"]
-            baseline = span["origin"][1]
+            baseline, flags = span["origin"][1], span["char_flags"]
             groups.append([span, span])
             texts.append(text)
     if not texts:
@@ -106,7 +107,9 @@ def _read_line(raw: Raw) -> Line | None:
             box = (first["bbox"][0], y - ASCENT * size, last["bbox"][2], y + DESCENT * size)
         else:
             box = bounds((first["bbox"], last["bbox"]))
-        if not (text.isascii() and text.isprintable()) or "`" in text:
+        if first["char_flags"] & mupdf.FZ_STEXT_UNICODE_IS_CID:
+            text = decode_glyph_codes(text, font)
+        elif not (text.isascii() and text.isprintable()) or "`" in text:
             text = clean_text(text, font)
         runs.append(Run(box, text, size, style, font, first["color"]))
     _trim(runs)

@@ -15,6 +15,7 @@ _FLAGS = (
     | pymupdf.TEXT_COLLECT_VECTORS
     | pymupdf.TEXT_LAZY_VECTORS  # an underline must not break its line
     | pymupdf.TEXT_PRESERVE_IMAGES
+    | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 )
 _TURNS = {(0, -1): 90, (-1, 0): 180, (0, 1): 270}
 

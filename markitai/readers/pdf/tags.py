@@ -49,11 +49,9 @@ def describe_figures(pdf_page: pymupdf.Page, figures: list[Figure]) -> None:
     descriptions = {}
     for index in range(owners.pdf_array_len()):
         owner = owners.pdf_array_get(index)
-        if text := owner.pdf_dict_gets("Alt").pdf_to_text_string():
-            if owner.pdf_dict_gets("S").pdf_to_name() not in ("Link", "Span", "Formula"):
-                descriptions[owner.pdf_to_num()] = " ".join(
-                    clean_text(" ".join(text.split())).split()
-                )
+        text = owner.pdf_dict_gets("Alt").pdf_to_text_string()
+        if text and owner.pdf_dict_gets("S").pdf_to_name() not in ("Link", "Span", "Formula"):
+            descriptions[owner.pdf_to_num()] = clean_text(" ".join(text.split()))
     if len(descriptions) == len(pictures):
         for picture, description in zip(pictures, descriptions.values(), strict=True):
             picture.alt = description[:_LONGEST_DESCRIPTION]
