@@ -77,8 +77,8 @@ def read(job: Job) -> tuple[Job, Document | Result]:
     with _coded_errors(job):
         size = check_file(job.source.path, job.options) if job.source.path else job.source.size
         _check_size(job, size)
-        job = job._replace(stem=output_stem(job))
-        fingerprint = _fingerprint(job)
+        job = job._replace(stem=output_stem(job), started=time.time())
+        fingerprint = fingerprint_of(job)
         if job.options.output.on_conflict == "skip" and (kept := output.earlier(job, fingerprint)):
             return job, kept
         if not job.folder and not job.assets_dir:
@@ -164,7 +164,7 @@ def output_stem(job: Job) -> str:
     return safe_stem(stem, job.options)
 
 
-def _fingerprint(job: Job) -> str:
+def fingerprint_of(job: Job) -> str:
     from hashlib import sha256
 
     return sha256(f"{job.source.digest()}{job.options.fingerprint()}".encode()).hexdigest()[:16]
@@ -174,8 +174,8 @@ def _run_passes(job: Job, document: Document, context: Context) -> None:
     options = job.options
     if options.pages and document.format not in _PAGED and document.page_count is None:
         context.warn("pages_ignored", "This format has no pages, so all of it was converted")
-    if options.llm.enabled:
-        document.blocks = structured(document.blocks)
+    if options.llm.enabled or options.output.format == "json":
+        document.parsed = _parsed(document.blocks)
     if options.ocr.enabled and document.format not in ("pdf", "image"):
         from markitai.passes.picture_text import add_picture_text
 
@@ -190,10 +190,9 @@ def _run_passes(job: Job, document: Document, context: Context) -> None:
         document.blocks = [page for page in page_starts(document.blocks) if page.screenshot]
 
 
-def structured(blocks: list[Block]) -> list[Block]:
-    """The blocks with any Markdown that was kept as typed parsed too."""
+def _parsed(blocks: list[Block]) -> list[Block] | None:
     if Verbatim not in map(type, blocks):
-        return blocks
+        return None
     from markitai.readers.markdown import parse_blocks
 
     return [
@@ -238,7 +237,7 @@ def _frontmatter(job: Job, document: Document, fingerprint: str) -> dict[str, An
         ours |= {"fetch_strategy": source.fetched_by, "domain": urlsplit(job.url).netloc}
     if document.format == "html":
         ours["word_count"] = _word_count(document.blocks)
-    now = datetime.fromtimestamp(time.time()).astimezone()
+    now = datetime.now().astimezone()
     stamps = {
         "markitai_processed": now.isoformat(timespec="milliseconds"),
         output.FINGERPRINT_KEY: fingerprint,

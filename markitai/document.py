@@ -161,6 +161,7 @@ Block: TypeAlias = (
 @dataclass(slots=True)
 class Document:
     blocks: list[Block] = field(default_factory=list)
+    parsed: list[Block] | None = None  # `blocks` with `Verbatim` parsed, where a pass needs it
     title: str = ""
     format: str = ""  # set by the pipeline
     metadata: dict[str, Any] = field(default_factory=dict)  # goes into the frontmatter

@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+import threading
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from markitai import conversion
+from markitai import conversion, history
 from markitai.document import Document
 from markitai.errors import MarkitaiError, NeedsBrowser, Notice
 from markitai.job import Job, Outcome
@@ -70,10 +72,16 @@ class Pipeline:
             job = job._replace(scratch=scratch)
             try:
                 result = await (self._from_web if job.needs_fetch else self._from_bytes)(job, run)
-            except (WorkerLost, asyncio.CancelledError):
+            except asyncio.CancelledError:
                 _clean_up_after(job)
                 raise
+            except MarkitaiError as error:
+                if isinstance(error, WorkerLost):
+                    _clean_up_after(job)
+                history.record(job, error)
+                raise
         result.duration_s = time.perf_counter() - started
+        history.record(job, result)
         return result
 
     async def convert_group(
@@ -89,6 +97,7 @@ class Pipeline:
         def count(outcome: Outcome) -> None:
             nonlocal finished
             finished += 1
+            history.record(jobs[finished - 1], outcome)
             done(finished - 1, outcome)
 
         while finished < len(jobs):
@@ -121,7 +130,7 @@ class Pipeline:
 
     async def _from_web(self, job: Job, run: _Run) -> Result:
         url = job.source.url or ""
-        options = _cache_rules(job.options, url)
+        options = cache_rules(job.options, url)
         fetched = await self.fetcher.fetch(url, options)
         try:
             result = await self._from_bytes(_with_page(job, fetched), run)
@@ -147,8 +156,8 @@ class Pipeline:
 
     async def _enhance(self, job: Job, base: Document, run: _Run) -> Result:
         answer = await self.enhancer.enhance(
-            base,
-            _cache_rules(job.options, job.label),
+            replace(base, blocks=base.parsed or base.blocks, parsed=None),
+            cache_rules(job.options, job.label),
             source_name=job.label,
             assets_dir=job.pictures_dir,
         )
@@ -160,6 +169,8 @@ class Pipeline:
             facts["llm_error"] = failure.message
         try:
             enhanced = None if failure else answer.document
+            if enhanced and enhanced.blocks == base.parsed:  # Markdown stays as it was typed
+                enhanced.blocks, enhanced.parsed = base.blocks, base.parsed
             result: Result = await run(conversion.write, job, base, enhanced, facts)
             if failure and job.options.llm.on_failure == "fail":
                 kept = f" The base Markdown is in {result.markdown_file}." * bool(job.folder)
@@ -168,6 +179,9 @@ class Pipeline:
             error.usage = answer.usage
             raise
         return result
+
+
+_starting = threading.Lock()
 
 
 @cache
@@ -183,7 +197,8 @@ def _shared(process_id: int) -> tuple["BackgroundLoop", Pipeline]:
 
 def shared_pipeline() -> tuple["BackgroundLoop", Pipeline]:
     """This process's pipeline for library callers, with the loop that it runs on."""
-    return _shared(os.getpid())  # a forked child has neither the thread nor the workers
+    with _starting:
+        return _shared(os.getpid())  # a forked child has neither the thread nor the workers
 
 
 def _with_page(job: Job, fetched: "Fetched") -> Job:
@@ -195,7 +210,7 @@ def _with_page(job: Job, fetched: "Fetched") -> Job:
     )
 
 
-def _cache_rules(options: Options, source: str) -> Options:
+def cache_rules(options: Options, source: str) -> Options:
     from fnmatch import fnmatch
 
     patterns = options.cache.no_cache_patterns

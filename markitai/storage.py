@@ -86,4 +86,6 @@ def _may_be_writing(process_id: int) -> bool:
         os.kill(process_id, 0)
     except OSError as error:
         return not isinstance(error, ProcessLookupError)
+    with suppress(OSError):  # in a container, a dead orphan may never be reaped
+        return b") Z " not in Path(f"/proc/{process_id}/stat").read_bytes()
     return True

@@ -6,7 +6,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from markitai import conversion
+from markitai import conversion, history
 from markitai.cli.console import fail, say
 from markitai.errors import MarkitaiError
 from markitai.job import Job, Outcome
@@ -103,11 +103,15 @@ def _here(job: Job) -> Result:
     os.dup2(2, 1)
     try:
         result = conversion.convert(job)
+    except MarkitaiError as error:
+        history.record(job, error)
+        raise
     finally:
         sys.stdout.flush()
         os.dup2(stdout, 1)
         os.close(stdout)
     result.duration_s = time.perf_counter() - started
+    history.record(job, result)
     return result
 
 

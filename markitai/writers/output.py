@@ -1,7 +1,9 @@
 """Put a finished document into its files, and describe them in a `Result`."""
 
 import re
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -169,8 +171,10 @@ def _write_json(job: Job, base: Document, enhanced: Document | None, result: Res
 
     from markitai.writers.json import document_as_json
 
+    final = enhanced or base
+    result.duration_s = time.time() - job.started
     data = document_as_json(
-        enhanced or base,
+        replace(final, blocks=final.parsed or final.blocks),
         result,
         job.source,
         job.options,

@@ -114,7 +114,8 @@ def test_the_api_works_in_a_script_with_no_main_guard(tmp_path):
         from concurrent.futures import ThreadPoolExecutor
         print("start")
         print(*{r.markdown[:9] for r in ThreadPoolExecutor(4).map(markitai.convert, ["a.csv"] * 8)})
-        print(asyncio.run(markitai.aconvert(b"hello", name="h.txt", output_dir="out")).markdown_file.name)
+        result = asyncio.run(markitai.aconvert(b"hello", name="h.txt", output_dir="out"))
+        print(result.markdown_file.name)
         for mistake in ({"orc": True}, {"pages": "x"}):
             try:
                 markitai.convert("a.csv", **mistake)
