@@ -36,7 +36,7 @@ def read(source: Source, context: Context) -> Document:
         blocks = read_fragment(page, context, resolve_picture=package.optional)
     facts = {key: ", ".join(book.facts(name)) for key, name in _METADATA.items()}
     metadata = {key: value for key, value in facts.items() if value}
-    return Document(blocks, next(iter(book.facts("title")), ""), metadata)
+    return Document(blocks, title=next(iter(book.facts("title")), ""), metadata=metadata)
 
 
 class _Book:

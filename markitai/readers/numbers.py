@@ -11,6 +11,7 @@ from markitai.errors import MarkitaiError, damaged
 from markitai.readers.encrypted import password_required
 from markitai.readers.ooxml.package import Package
 from markitai.readers.sheets import Area, Comment, Sheet, parse_area, pick_sheets, sheet_blocks
+from markitai.readers.sheets.number_formats import formatter
 from markitai.source import Source
 
 _Placed = tuple[float, float, list[Block]]  # from the top, from the left
@@ -96,5 +97,6 @@ def _displayed(cell: Any) -> str:
     if cell.value is None:
         return ""
     text: str = cell.formatted_value
-    is_unformatted_number = isinstance(cell.value, float) and text == str(cell.value)
-    return text.removesuffix(".0") if is_unformatted_number else text
+    # Converted from decimal, a number with no format comes with noise in its last digits.
+    is_unformatted_number = isinstance(cell.value, int | float) and text == str(cell.value)
+    return formatter("General")(cell.value) if is_unformatted_number else text

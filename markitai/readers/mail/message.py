@@ -40,7 +40,7 @@ class Message:
 
 def to_document(message: Message, context: Context) -> Document:
     confidential = bool(context.options.password)
-    return Document(_blocks(message, context), message.subject, confidential=confidential)
+    return Document(_blocks(message, context), title=message.subject, confidential=confidential)
 
 
 def _blocks(message: Message, context: Context) -> list[Block]:

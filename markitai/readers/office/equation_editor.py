@@ -139,7 +139,7 @@ def _accented(base: Element, accent: int) -> Element:
 
 def _template(selector: int, variation: int, lines: list[Element], base: list[Element]) -> Element:
     if selector < len(_FENCES):
-        opening, closing = _FENCES[selector]
+        opening, closing = tuple(_FENCES[selector])
         ends = {"begChr": opening * (variation != 2), "endChr": closing * (variation != 1)}
         return _node("d", *_slots(lines, "e"), **ends)
     if selector in (_FRACTION, _SLASH):

@@ -47,7 +47,7 @@ class Entry:
 
 
 def is_blank(inlines: list[Inline]) -> bool:
-    return all(type(inline) is Span and not inline.text.strip() for inline in inlines)
+    return not any(type(inline) is not Span or inline.text.strip() for inline in inlines)
 
 
 class Flow:
@@ -126,12 +126,11 @@ def _is_text(inlines: list[Inline]) -> bool:
 
 
 def _drop_common(inlines: list[Inline], styles: int) -> int:
-    """Remove those of `styles` that mark nothing, as all the text has them. Gives all that it had."""
+    """The styles that all the text has. Those among `styles` mark nothing, and are removed."""
     common = -1
     for inline in inlines:
-        if type(inline) is Span and inline.style & common != common and inline.text.strip():
-            if not (common := common & inline.style):
-                return 0
+        if type(inline) is Span and inline.text.strip() and not (common := common & inline.style):
+            return 0
     for inline in inlines:
         if type(inline) is Span:
             inline.style &= ~(common & styles)

@@ -46,7 +46,7 @@ def _read(source: Source, context: Context) -> Document:
         for index in pick_sheets([name for name, _, _ in book.sheets], context):
             name, part, hidden = book.sheets[index]
             blocks += sheet_blocks(book.fill(Sheet(name, index + 1, hidden=hidden), part))
-        return Document(blocks, package.title(), page_count=len(book.sheets))
+        return Document(blocks, title=package.title(), page_count=len(book.sheets))
 
 
 def _records(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:

@@ -17,4 +17,6 @@ def read(source: Source, context: Context) -> Document:
         if confidential := file.encrypted:
             file = WordFile(root := Storage.open(decrypt(source, context)))
         file.load()
-        return Document(TextReader(file, context).read(), root.title(), confidential=confidential)
+        return Document(
+            TextReader(file, context).read(), title=root.title(), confidential=confidential
+        )

@@ -1,23 +1,22 @@
 """OpenDocument texts, spreadsheets and presentations."""
 
+from contextlib import suppress
+
+from lxml import etree
+
 from markitai.context import Context
 from markitai.document import Block, Document
-from markitai.errors import damaged
+from markitai.errors import MarkitaiError, damaged
 from markitai.readers.office.flow import UNKNOWN, once_each
 from markitai.readers.office.odf.encryption import decrypt, is_encrypted
 from markitai.readers.office.odf.names import OFFICE, STYLE
 from markitai.readers.office.odf.styles import Look, Styles, background
 from markitai.readers.office.odf.text import TextReader
-from markitai.readers.office.second_try import read_twice
 from markitai.readers.ooxml.package import Element, Package
 from markitai.source import Source
 
 
 def read(source: Source, context: Context) -> Document:
-    return read_twice(_read, source, context)
-
-
-def _read(source: Source, context: Context) -> Document:
     with Package(source, context) as package:
         if not is_encrypted(package):
             return _document(package, context)
@@ -27,8 +26,22 @@ def _read(source: Source, context: Context) -> Document:
     return document
 
 
+def _content(package: Package) -> Element:
+    data = package.read("content.xml")
+    try:
+        return package.parse(data, "content.xml")
+    except MarkitaiError as error:
+        parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
+        with suppress(etree.XMLSyntaxError):
+            if error.code == "DAMAGED" and (root := etree.fromstring(data, parser)) is not None:
+                message = "The file is damaged, so some of its text may be missing"
+                package.context.warn("damaged_part", message)
+                return root
+        raise
+
+
 def _document(package: Package, context: Context) -> Document:
-    content = package.xml("content.xml")
+    content = _content(package)
     shared = package.optional_xml("styles.xml")
     shared = content if shared is None else shared
     if (body := content.find(f"{OFFICE}body/*")) is None:

@@ -31,4 +31,6 @@ def _read(source: Source, context: Context) -> Document:
             title, body, footers = arrange(slide.pieces(), slide.frame)
             body += once_each([footers, slide.margins()], seen) + slide.comments()
             blocks += slide_blocks(number, title, body, slide.notes(), hidden=slide.is_hidden)
-    return Document(blocks, root.title(), page_count=len(deck.slides), confidential=confidential)
+    return Document(
+        blocks, title=root.title(), page_count=len(deck.slides), confidential=confidential
+    )

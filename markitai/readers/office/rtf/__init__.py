@@ -11,4 +11,4 @@ def read(source: Source, context: Context) -> Document:
     root = parse(source.read(), WORDS, source.name, context)
     info = next(root.groups(b"info"), None)
     title = info.find(b"title").text().strip() if info else ""
-    return Document(TextReader(root, context).read(), title)
+    return Document(TextReader(root, context).read(), title=title)

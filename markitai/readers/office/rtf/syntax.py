@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeAlias
 
 from markitai.context import Context
@@ -43,9 +43,13 @@ class Group(list[Node]):
         )
 
 
+# Runs of control words recur all through a file, so each is one token and is taken apart once.
 _TOKEN = re.compile(
-    rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|([^\\{}\r\n]+)|([{}])|((?:\\'[0-9a-fA-F]{2})+)|\\(.)", re.S
+    rb"((?:\\(?!u-?\d|bin\d)[a-zA-Z]++(?:-?\d{1,10})?+ ?+[\r\n]*+)++)|([^\\{}\r\n]+)|([{}])"
+    rb"|((?:\\'[0-9a-fA-F]{2})++)|\\(u|bin)(-?\d{1,10}) ?|\\(.)",
+    re.S,
 )
+_WORD = re.compile(rb"\\([a-zA-Z]+)(-?\d+)?")
 _BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")
 _HEX_RUN = re.compile(rb"[0-9a-fA-F\s]{64,}")
 _CHARACTERS = {
@@ -59,7 +63,7 @@ _UNREAD = frozenset(
     b"themedata colorschememapping latentstyles datastore rsidtbl xmlnstbl objdata panose "
     b"generator pgptbl datafield wgrffmtfilter fontemb mmathPr nonshppict".split()
 )
-_DECODING = frozenset(b"f u uc plain fcharset cpg ansicpg deff bin mac pc pca pict".split())
+_DECODING = frozenset(b"f uc plain fcharset cpg ansicpg deff mac pc pca".split())
 _SYMBOL_CHARSET = 2
 
 
@@ -71,6 +75,7 @@ def parse(data: bytes, words: Container[bytes], name: str, context: Context) -> 
 class _Parser:
     def __init__(self, data: bytes, words: Container[bytes], name: str, context: Context) -> None:
         self.data, self.words, self.name, self.context = data, words, name, context
+        self.take_apart = cache(self._take_apart)
         self.group = Group()
         self.outer: list[tuple[Group, int, int]] = []
         self.font, self.default_font, self.page = -1, -1, 1252
@@ -88,29 +93,39 @@ class _Parser:
 
     def _scan(self, position: int) -> int:
         """Read tokens until some bytes must be jumped over; where to go on, or -1 at the end."""
-        words, raw = self.words, self.raw
+        raw = self.raw
         for match in _TOKEN.finditer(self.data, position):
-            word, number, text, brace, escapes, symbol = match.groups()
-            if word:
+            run, text, brace, escapes, word, number, symbol = match.groups()
+            if run:
                 if raw:
                     self._flush()
+                first, nodes, decoding = self.take_apart(run)
                 group = self.group
-                if not group.name and not group:
-                    group.name = word
-                    if word in _UNREAD:
+                if not group:
+                    group.name = first[0]
+                    if first[0] not in self.words:
+                        group.append(first)
+                    if first[0] in _UNREAD:
                         end = self._end_of_group(match.end())
-                        group.append(self.data[match.end() : end] if word == b"objdata" else b"")
+                        group.append(
+                            self.data[match.end() : end] if first[0] == b"objdata" else b""
+                        )
                         return end
-                    group.append((word, int(number) if number else None))
-                elif word in words:
-                    group.append((word, int(number) if number else None))
-                if word in _CHARACTERS:
-                    group.append(_CHARACTERS[word])
-                elif word in _DECODING and (jump := self._obey(word, int(number or 0), match)):
-                    return jump
+                group += nodes
+                for control in decoding:
+                    self._obey(*control)
             elif brace:
                 if not self._brace(brace):
                     break
+            elif word:
+                self._flush()
+                if word == b"u":
+                    self._unicode(
+                        int(number) & 0xFFFF if int(number) < 0 else min(int(number), 0x10FFFF)
+                    )
+                else:
+                    self.group.append(self.data[match.end() : (end := match.end() + int(number))])
+                    return end
             elif symbol and symbol not in b"\\{}":
                 self._symbol(symbol)
             elif self.group.name == b"pict" and (run := _HEX_RUN.match(self.data, match.start())):
@@ -124,6 +139,13 @@ class _Parser:
                     self.to_skip = max(self.to_skip - len(chunk), 0)
         return -1
 
+    def _take_apart(self, run: bytes) -> tuple[Control, list[Node], list[tuple[bytes, int]]]:
+        """Its first word, what goes into the tree, and the words that bear on decoding."""
+        controls = [(word, int(number) if number else None) for word, number in _WORD.findall(run)]
+        kept = (one for one in controls if one[0] in self.words or one[0] in _CHARACTERS)
+        nodes: list[Node] = [_CHARACTERS.get(control[0], control) for control in kept]
+        return controls[0], nodes, [(word, n or 0) for word, n in controls if word in _DECODING]
+
     def _flush(self) -> None:
         if self.raw:
             page = self.font_pages.get(self.font, self.page)
@@ -131,7 +153,8 @@ class _Parser:
             self.raw.clear()
 
     def _brace(self, brace: bytes) -> bool:
-        self._flush()
+        if self.raw:
+            self._flush()
         self.to_skip = 0
         if brace == b"}":
             # Some producers close the document's group early, and Word reads on.
@@ -160,14 +183,11 @@ class _Parser:
         elif symbol in _CHARACTERS:
             self.group.append(_CHARACTERS[symbol])
 
-    def _obey(self, word: bytes, number: int, match: re.Match[bytes]) -> int:
-        """Apply a word that bears on decoding; where to go on, if not at the next token."""
+    def _obey(self, word: bytes, number: int) -> None:
         if word == b"f":
             self.font = number
         elif word == b"plain":
             self.font = self.default_font
-        elif word == b"u":
-            self._unicode(number & 0xFFFF if number < 0x10000 else min(number, 0x10FFFF))
         elif word == b"uc":
             self.fallback_length = max(number, 0)
         elif word == b"fcharset" and number in CHARSET_PAGES:
@@ -180,10 +200,6 @@ class _Parser:
             self.font = self.default_font = number
         elif word == b"ansicpg" or word in _DOCUMENT_PAGES:
             self.page = _DOCUMENT_PAGES.get(word, number)
-        elif word == b"bin" and number > 0:
-            self.group.append(self.data[match.end() : match.end() + number])
-            return match.end() + number
-        return 0
 
     def _unicode(self, code: int) -> None:
         self.to_skip = self.fallback_length

@@ -26,7 +26,7 @@ def _read(source: Source, context: Context) -> Document:
         sheets = Sheets(book, context)
         picked = pick_sheets([entry.name for entry in book.sheets], context)
         blocks = [block for index in picked for block in sheets.blocks(index)]
-    return Document(blocks, title, page_count=len(book.sheets), confidential=confidential)
+    return Document(blocks, title=title, page_count=len(book.sheets), confidential=confidential)
 
 
 def _open(source: Source) -> tuple[Workbook, str]:
