@@ -60,6 +60,9 @@ def _drawings(page: Page, prose: list[Row]) -> list[tuple[Box, int]]:
     marks += [(figure.box, 0) for figure in page.figures]
     regions: list[tuple[Box, int]] = []
     for box, curves in marks:
+        if regions and _encloses(regions[-1][0], box):  # as most strokes of a drawing are
+            regions[-1] = regions[-1][0], regions[-1][1] + curves
+            continue
         size = area(box)
         if size > 0.5 * page.width * page.height or box[2] - box[0] > 0.85 * page.width:
             continue
@@ -80,6 +83,10 @@ def _drawings(page: Page, prose: list[Row]) -> list[tuple[Box, int]]:
         if min(box[2] - box[0], box[3] - box[1]) > 25
         and sum(holds_middle(box, row.box) for row in prose) < 4
     ]
+
+
+def _encloses(outer: Box, box: Box) -> bool:
+    return outer[0] <= box[0] and outer[1] <= box[1] and box[2] <= outer[2] and box[3] <= outer[3]
 
 
 def _labels_around(region: Box, rows: list[Row]) -> list[Row]:

@@ -85,6 +85,8 @@ class Vocabulary:
             return "-"
         if tail in _SECOND_HALVES and len(head) > 3 and head not in _SYLLABLES:
             return "-"
+        if "-" in before and "-" in after:
+            return "-"
         are_words = all(len(half) > 2 and half not in _SYLLABLES for half in (head, tail))
         if are_words and "-" in before + after and (self._has(head) or self._has(tail)):
             return "-"

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import pymupdf
+from pymupdf import mupdf
 
 from markitai.context import Context
 from markitai.document import Block, Document, Heading, PageStart, plain_text
@@ -14,7 +15,7 @@ from markitai.layout.pieces import LaidPage
 from markitai.readers.pdf import catalog
 from markitai.readers.pdf.extraction import extract_page, is_undecodable
 from markitai.readers.pdf.figures import PictureStore
-from markitai.readers.pdf.opening import PARSE_ERRORS, open_pdf
+from markitai.readers.pdf.opening import PARSE_ERRORS, content_was_lost, open_pdf
 from markitai.source import Source
 
 _RANGE = 12  # pages; each range opens the file and loads its fonts again
@@ -89,29 +90,31 @@ def _opening_heading(blocks: list[Block]) -> str:
 def _read_range(part: _Range, context: Context) -> list[LaidPage]:
     pages = []
     with open_pdf(part.source, context.options.password) as pdf:
-        store = PictureStore(context)
         labels = catalog.page_labels(pdf, part.numbers)
+        store, no_store = PictureStore(context), PictureStore(context, enabled=False)
         unheard = Context(context.options, context.assets_dir, context.scratch_root)
+        content_was_lost()  # forget what opening logged
         for number in part.numbers:
             context.tick()
             is_sample = number in part.samples
             listener = unheard if is_sample else context
             try:
-                page = _read_page(pdf, number, listener, None if is_sample else store, part)
-            except pymupdf.mupdf.FzErrorBase:
-                listener.warn("damaged", "A damaged page could not be read", number)
-                page = LaidPage(PageStart(number), 1, 1, [])
+                page = _read_page(pdf[number - 1], listener, no_store if is_sample else store, part)
+                is_damaged = content_was_lost()
+            except (mupdf.FzErrorBase, IndexError):  # the second if a repair drops pages
+                page, is_damaged = LaidPage(PageStart(number), 1, 1, []), True
+            if is_damaged:
+                listener.warn("damaged", "Some pages are damaged and may lack content", number)
+            if page.start.ocr or any(piece.kind == "picture" for piece in page.pieces):
+                mupdf.fz_shrink_store(50)  # decoded images would pile up to 256 MB
             page.sample, page.start.label = is_sample, labels.get(number, "")
             pages.append(page)
-    pymupdf.TOOLS.reset_mupdf_warnings()  # PyMuPDF keeps them all
     return pages
 
 
 def _read_page(
-    pdf: pymupdf.Document, number: int, context: Context, store: PictureStore | None, part: _Range
+    pdf_page: pymupdf.Page, context: Context, store: PictureStore, part: _Range
 ) -> LaidPage:
-    pdf_page = pdf[number - 1]
-    store = store or PictureStore(context, enabled=False)
     page = extract_page(pdf_page, context, store)
     if context.options.ocr.enabled:
         from markitai.readers.pdf.scans import with_ocr

@@ -13,13 +13,14 @@ from markitai.readers.pdf.annotations import read_annotations
 from markitai.readers.pdf.bidi import reorder_lines
 from markitai.readers.pdf.catalog import has_entry
 from markitai.readers.pdf.figures import PictureStore
-from markitai.readers.pdf.hidden import has_unreached_text, remove_hidden
+from markitai.readers.pdf.hidden import remove_hidden
 from markitai.readers.pdf.lines import clean_text, read_lines
 from markitai.readers.pdf.links import attach_links
 from markitai.readers.pdf.painting import Painting, box_of, paint_upright
 from markitai.readers.pdf.strokes import with_exact_strokes
 from markitai.readers.pdf.tags import describe_figures, tagged_headings
 from markitai.readers.pdf.underscores import restore_underscores
+from markitai.readers.pdf.unreached import has_unreached_text
 
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 
@@ -29,20 +30,15 @@ def extract_page(
     context: Context,
     store: PictureStore | None = None,
 ) -> Page:
-    layered = has_entry(pdf_page.parent, "OCProperties")
     number = pdf_page.number + 1
     keep_hidden = context.options.security.pdf_sanitize == "off"
-    painting = paint_upright(pdf_page)
+    painting = paint_upright(pdf_page, everything=keep_hidden)
     page_box = box_of(pdf_page.rect)
     added = read_annotations(pdf_page, keep_hidden=keep_hidden)
     hidden: list[Box] = []
     if not keep_hidden:
         hidden = remove_hidden(painting, page_box, added.covers)
-        if (
-            hidden
-            or added.has_hidden_text
-            or has_unreached_text(pdf_page, painting, layered=layered)
-        ):
+        if hidden or added.has_hidden_text or has_unreached_text(pdf_page, painting):
             context.warn(
                 "hidden_text",
                 "Text that is hidden from a reader of the PDF was left out; "

@@ -1,6 +1,7 @@
 """A page's images become stored pictures."""
 
 import io
+from typing import TYPE_CHECKING
 
 from pymupdf import mupdf
 
@@ -9,6 +10,9 @@ from markitai.document import Picture
 from markitai.layout.page import Figure
 from markitai.pictures import is_too_small
 from markitai.readers.pdf.painting import PaintedImage
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 _SMALLEST_SIDE = 12  # points; anything less is a bullet or a rule
 
@@ -77,29 +81,44 @@ def _original_jpeg(image: mupdf.FzImage) -> bytes | None:
     return bytes(mupdf.FzBuffer(mupdf.ll_fz_keep_buffer(stored.buffer)).fz_buffer_extract_copy())
 
 
+def _decoded(image: mupdf.FzImage) -> "Image.Image":
+    from PIL import Image
+
+    pixmap = mupdf.fz_get_unscaled_pixmap_from_image(image)
+    space = mupdf.fz_pixmap_colorspace(pixmap)
+    if space.m_internal and not (space.fz_colorspace_is_gray() or space.fz_colorspace_is_rgb()):
+        rgb, none = mupdf.fz_device_rgb(), mupdf.FzColorspace()
+        defaults = mupdf.FzDefaultColorspaces(None)
+        pixmap = mupdf.fz_convert_pixmap(pixmap, rgb, none, defaults, mupdf.FzColorParams(), 1)
+    mode = ("L", "LA", "RGB", "RGBA")[pixmap.n() - 1]
+    return Image.frombytes(mode, (pixmap.w(), pixmap.h()), pixmap.fz_pixmap_samples_memoryview())
+
+
+def _masked(picture: "Image.Image", mask: "Image.Image") -> "Image.Image":
+    """As it looks on white paper. Only a pale picture, which would vanish, stays transparent."""
+    from PIL import Image, ImageStat
+
+    if mask.getextrema() == (255, 255):
+        return picture
+    mask = mask.resize(picture.size)
+    sample, shown = (each.resize((64, 64), Image.Resampling.NEAREST) for each in (picture, mask))
+    if not shown.getbbox() or ImageStat.Stat(sample.convert("L"), shown).extrema[0][0] > 200:
+        picture.putalpha(mask)
+        return picture
+    paper = Image.new(picture.mode, picture.size, "white")
+    paper.paste(picture, mask=mask)
+    return paper
+
+
 def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
     """As TIFF, which costs nothing to write; the picture options decide the stored format."""
     from PIL import Image, ImageOps
 
-    def decoded(source: mupdf.FzImage) -> Image.Image:
-        pixmap = mupdf.fz_get_unscaled_pixmap_from_image(source)
-        space = mupdf.fz_pixmap_colorspace(pixmap)
-        if space.m_internal and not (space.fz_colorspace_is_gray() or space.fz_colorspace_is_rgb()):
-            rgb, none = mupdf.fz_device_rgb(), mupdf.FzColorspace()
-            defaults = mupdf.FzDefaultColorspaces(None)
-            pixmap = mupdf.fz_convert_pixmap(pixmap, rgb, none, defaults, mupdf.FzColorParams(), 1)
-        mode = ("L", "LA", "RGB", "RGBA")[pixmap.n() - 1]
-        return Image.frombytes(
-            mode, (pixmap.w(), pixmap.h()), pixmap.fz_pixmap_samples_memoryview()
-        )
-
-    picture = decoded(image)
+    picture = _decoded(image)
     if image.imagemask():  # a stencil says where the ink is
         picture = ImageOps.invert(picture)
     if image.m_internal.mask:
-        mask = decoded(image.mask()).convert("L")
-        if mask.getextrema() != (255, 255):
-            picture.putalpha(mask.resize(picture.size))
+        picture = _masked(picture, _decoded(image.mask()).convert("L"))
     elif image.bpc() == 1 and picture.mode == "L":
         picture = picture.convert("1", dither=Image.Dither.NONE)
     if orientation != _UPRIGHT:

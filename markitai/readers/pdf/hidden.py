@@ -7,7 +7,6 @@ its text: if the two look alike, the text is hidden.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import pymupdf
 from pymupdf import mupdf
 
 from markitai.layout.boxes import area, bounds, holds_middle, overlap
@@ -35,6 +34,7 @@ class _Suspect(NamedTuple):
     span: Raw
     order: int
     covered: bool
+    on_bare_paper: bool = False
 
 
 def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[Box]:
@@ -52,7 +52,8 @@ def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[
             near = strips.get(int((top + bottom) / 2 // _STRIP))
             for span in line["spans"]:
                 if span["alpha"] < _FAINTEST_ALPHA:
-                    unpainted.append(span)
+                    if not _shapes_a_fill(span, block["number"], near or []):
+                        unpainted.append(span)
                 elif span["size"] < _SMALLEST_SIZE and span_size(span) < _SMALLEST_SIZE:
                     hidden.append(span)
                 elif (near or span["color"] > 0xE00000) and span["text"].strip():
@@ -69,27 +70,11 @@ def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[
     return boxes
 
 
-def has_unreached_text(pdf_page: pymupdf.Page, painting: Painting, *, layered: bool) -> bool:
-    """Whether some text is off the page, clipped away or in a layer that is switched off."""
-    everything = mupdf.FzStextPage(mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE))
-    device = mupdf.fz_new_stext_device(
-        everything, mupdf.FzStextOptions(pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE)
+def _shapes_a_fill(span: Raw, order: int, near: list[_Backdrop]) -> bool:
+    """Letters can be a clip through which a gradient or a picture shows."""
+    return bool(span["char_flags"] & mupdf.FZ_STEXT_CLIPPED) and any(
+        backdrop.order == order + 1 and backdrop.color is None for backdrop in near
     )
-    if layered:  # with no usage named, every layer is on
-        page = mupdf.pdf_page_from_fz_page(pdf_page.this)
-        mupdf.pdf_run_page_contents_with_usage(
-            page, device, mupdf.FzMatrix(), None, mupdf.FzCookie()
-        )
-    else:
-        _run(painting, device, mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE))
-    mupdf.fz_close_device(device)
-    # A few letters are lost wherever a cell or a frame clips its own text.
-    return _count_ink(everything) - _count_ink(painting.text_page.this) > 8
-
-
-def _count_ink(text_page: mupdf.FzStextPage) -> int:
-    text = mupdf.fz_new_buffer_from_stext_page(text_page).fz_buffer_extract()
-    return len(text.translate(None, b" \n"))
 
 
 def _index_backdrops(painting: Painting, page_box: Box) -> dict[int, list[_Backdrop]]:
@@ -125,8 +110,10 @@ def _suspicion(span: Raw, order: int, near: list[_Backdrop]) -> Iterator[_Suspec
         if backdrop.solid:
             return
     else:
-        if not _alike(color, _WHITE):
-            return
+        if _alike(color, _WHITE):
+            is_bare = not any(overlap(backdrop.box, span["bbox"]) for backdrop in near)
+            yield _Suspect(span, order, covered=False, on_bare_paper=is_bare)
+        return
     yield _Suspect(span, order, covered=False)
 
 
@@ -166,6 +153,10 @@ def _spans(painting: Painting) -> Iterator[tuple[int, Raw]]:
 def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> list[Raw]:
     if not suspects:
         return []
+    if all(suspect.on_bare_paper for suspect in suspects) and not _is_stroked_near(
+        suspects, painting
+    ):
+        return [suspect.span for suspect in suspects]
     from PIL import Image, ImageChops
 
     region = mupdf.FzRect(*bounds([suspect.span["bbox"] for suspect in suspects]))
@@ -197,6 +188,12 @@ def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> lis
         for suspect in suspects
         if not shows(_core(suspect.span)) or _ink_is_anothers(suspect, others, painting)
     ]
+
+
+def _is_stroked_near(suspects: list[_Suspect], painting: Painting) -> bool:
+    """A thick stroke or many thin fills may make a background that the index does not hold."""
+    region = bounds(suspect.span["bbox"] for suspect in suspects)
+    return any(overlap(region, path["bbox"]) for path in painting.paths)
 
 
 def _core(span: Raw) -> Box:

@@ -1,5 +1,7 @@
 """Opening a PDF: passwords and damage."""
 
+import re
+
 import pymupdf
 
 from markitai.errors import MarkitaiError, damaged
@@ -8,14 +10,24 @@ from markitai.source import Source
 # What MuPDF raises, directly or through PyMuPDF, for content that it cannot parse.
 PARSE_ERRORS = (pymupdf.mupdf.FzErrorBase, RuntimeError, ValueError)
 
+_LOSS = re.compile(
+    "read error|zlib error|page may not be correct|too many syntax errors|not a stream"
+    "|cannot find XObject|non-page object"
+)
+
+
+class _Pdf(pymupdf.Document):
+    def _loadOutline(self) -> None:
+        """PyMuPDF would load it at every opening, which takes as long as reading two pages."""
+
 
 def open_pdf(source: Source, password: str | None) -> pymupdf.Document:
     pymupdf.TOOLS.mupdf_display_errors(False)
     try:
         if source.path:
-            pdf = pymupdf.open(source.path, filetype="pdf")
+            pdf = _Pdf(source.path, filetype="pdf")
         else:
-            pdf = pymupdf.open(stream=source.data, filetype="pdf")
+            pdf = _Pdf(stream=source.data, filetype="pdf")
     except PARSE_ERRORS as error:
         raise damaged(source.name, "it cannot be opened as a PDF") from error
     if pdf.is_encrypted and not (password and pdf.authenticate(password)):
@@ -24,3 +36,8 @@ def open_pdf(source: Source, password: str | None) -> pymupdf.Document:
         hint = f"Pass {'the right one as ' if password else ''}`password: ...`."
         raise MarkitaiError("PASSWORD_REQUIRED", f"{problem} {source.name}.", hint)
     return pdf
+
+
+def content_was_lost() -> bool:
+    """Since the last call. MuPDF reads on past broken content, and only logs it."""
+    return bool(_LOSS.search(pymupdf.TOOLS.mupdf_warnings(reset=True)))

@@ -17,6 +17,7 @@ _FLAGS = (
     | pymupdf.TEXT_PRESERVE_IMAGES
     | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 )
+EVERYWHERE = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
 _TURNS = {(0, -1): 90, (-1, 0): 180, (0, 1): 270}
 
 
@@ -40,28 +41,42 @@ class Painting(NamedTuple):
     images: list[PaintedImage]
 
 
-def paint_upright(pdf_page: pymupdf.Page) -> Painting:
-    """Turns `pdf_page` itself if most of its text runs sideways, so that all who use it agree."""
-    painting = _paint(pdf_page)
+def paint_upright(pdf_page: pymupdf.Page, *, everything: bool = False) -> Painting:
+    """Turns `pdf_page` itself if most of its text runs sideways, so that all who use it agree.
+
+    `everything` includes what is off the page, clipped away or in a layer that is off.
+    """
+    painting = _paint(pdf_page, everything)
     if turn := _turn_needed(painting.texts):
         pdf_page.set_rotation((pdf_page.rotation + turn) % 360)
-        return _paint(pdf_page)
+        return _paint(pdf_page, everything)
     return painting
 
 
-def text_page_of(commands: mupdf.FzDisplayList, flags: int) -> pymupdf.TextPage:
-    return pymupdf.TextPage(mupdf.FzStextPage(commands, mupdf.FzStextOptions(flags)))
+def run_all_layers(pdf_page: pymupdf.Page, device: mupdf.FzDevice) -> None:
+    page = mupdf.pdf_page_from_fz_page(pdf_page.this)
+    usage = None  # with none named, every layer is on
+    mupdf.pdf_run_page_contents_with_usage(page, device, mupdf.FzMatrix(), usage, mupdf.FzCookie())
 
 
 def box_of(rect: Any) -> Box:
     return rect.x0, rect.y0, rect.x1, rect.y1
 
 
-def _paint(pdf_page: pymupdf.Page) -> Painting:
+def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
     commands = mupdf.fz_new_display_list_from_page_contents(pdf_page.this)
-    text_page = text_page_of(commands, _FLAGS)
+    if everything:
+        found = mupdf.FzStextPage(mupdf.FzRect(-1e5, -1e5, 1e5, 1e5))
+        device = mupdf.fz_new_stext_device(found, mupdf.FzStextOptions(_FLAGS & ~pymupdf.TEXT_CLIP))
+        run_all_layers(pdf_page, device)
+        mupdf.fz_close_device(device)
+    else:
+        found = mupdf.FzStextPage(commands, mupdf.FzStextOptions(_FLAGS))
+    text_page = pymupdf.TextPage(found)
     images = _take_images(text_page)
+    pymupdf.TOOLS.unset_quad_corrections(True)  # slow, and heights come from the type size
     blocks = text_page.extractDICT()["blocks"]
+    pymupdf.TOOLS.unset_quad_corrections(False)
     texts = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT]
     paths = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR]
     return Painting(commands, text_page, texts, paths, images)

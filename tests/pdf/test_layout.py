@@ -1,0 +1,233 @@
+import pickle
+import re
+import subprocess
+import textwrap
+from collections import Counter
+
+import pymupdf
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from markitai.document import Heading, PageStart, page_starts, plain_text
+from markitai.layout.assembly import assemble
+from markitai.layout.composition import lay_out
+from markitai.layout.hyphens import Vocabulary
+from markitai.layout.inlines import BREAK
+from markitai.layout.page import Line, Page, Run
+from markitai.writers.markdown import to_markdown
+from tests.pdf.pages import PROSE, new_pdf, prose, put, reading
+
+OTHER = (
+    "Dredging goes on through the winter months, when fewer ships call and the channel can be "
+    "closed for a day at a time without much complaint from the owners."
+)
+
+
+def headings(pdf):
+    blocks = reading(pdf).document.blocks
+    return [(b.level, plain_text(b.inlines)) for b in blocks if isinstance(b, Heading)]
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+def test_columns_painted_across_the_gutter_are_read_one_by_one(columns):
+    texts = [PROSE, OTHER, PROSE.replace("harbour", "customs")][:columns]
+    wrapped = [textwrap.wrap(text, 28) for text in texts]
+    pdf = new_pdf()
+    for row in range(8):
+        for column, rows in enumerate(wrapped):
+            put(pdf[0], 200 + 14 * row, *rows[row : row + 1], x=50 + 175 * column)
+    assert reading(pdf).markdown == "\n\n".join(texts)
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_rotated_pages(rotation):
+    pdf = new_pdf()
+    prose(pdf[0], 100)
+    prose(pdf[0], 160, OTHER)
+    pdf[0].set_rotation(rotation)
+    assert reading(pdf).markdown == f"{PROSE}\n\n{OTHER}"
+
+
+def test_a_paragraph_runs_on_past_the_footer_and_holds_the_page_start():
+    pdf = new_pdf(2)
+    rows = textwrap.wrap(PROSE, 50)
+    for page in pdf:
+        put(page, 40, "Harbour Yearbook", size=9)
+        put(page, 810, str(page.number + 41), x=300)
+    put(pdf[0], 740, *rows[:2])
+    put(pdf[1], 100, *rows[2:])
+    result = reading(pdf)
+    assert result.markdown == PROSE
+    assert PageStart(2) in result.document.blocks[1].inlines
+
+
+def test_a_header_that_names_the_section_goes_and_the_heading_stays():
+    pdf = new_pdf(4)
+    names = ["Tides", "Pilots", "Cargo", "Lights"]
+    for page, name in zip(pdf, names, strict=True):
+        put(page, 40, name, size=9, font="hebo")
+        put(page, 40, str(page.number + 1), x=500, size=9)
+        put(page, 100, name, size=16, font="hebo")
+        prose(page, 140)
+    assert reading(pdf).markdown == "\n\n".join(f"# {name}\n\n{PROSE}" for name in names)
+
+
+def sections(*titles):
+    pdf = new_pdf()
+    for index, (text, size) in enumerate(titles):
+        put(pdf[0], 100 + 90 * index, text, size=size, font="hebo")
+        prose(pdf[0], 110 + 90 * index)
+    return pdf
+
+
+def test_levels_follow_size():
+    pdf = sections(("Harbour", 22), ("Tides", 15), ("Neaps", 11), ("Pilots", 15))
+    assert headings(pdf) == [(1, "Harbour"), (2, "Tides"), (3, "Neaps"), (2, "Pilots")]
+
+
+def test_levels_follow_numbering_where_the_type_is_the_same():
+    pdf = sections(("1 Tides", 13), ("1.1 Neaps", 13), ("1.1.1 Range", 13), ("2 Pilots", 13))
+    assert [level for level, _ in headings(pdf)] == [1, 2, 3, 1]
+
+
+def test_the_outline_names_headings_that_look_like_text():
+    pdf = new_pdf()
+    for y, title in (200, "about tides"), (300, "about neaps"):
+        put(pdf[0], y, title)
+        prose(pdf[0], y + 20)
+    assert headings(pdf) == []
+    pdf.set_toc([[1, "about tides", 1], [2, "about neaps", 1]])
+    assert headings(pdf) == [(1, "about tides"), (2, "about neaps")]
+
+
+def test_nested_lists():
+    pdf = new_pdf()
+    items = [(72, "3.", "Moor"), (96, "a)", "bow"), (96, "b)", "stern"), (72, "4.", "Report")]
+    for index, (x, marker, text) in enumerate(items):
+        put(pdf[0], 100 + 15 * index, marker, x=x)
+        put(pdf[0], 100 + 15 * index, text, x=x + 22)
+    assert reading(pdf).markdown == "3. Moor\n   - a) bow\n   - b) stern\n4. Report"
+
+
+def test_a_listing_keeps_its_shape_across_pages():
+    pdf = new_pdf(2)
+    prose(pdf[0], 600)
+    put(pdf[0], 700, "def tide(hour):", "    level = table[hour]", "", "    if level:", font="cour")
+    put(pdf[1], 200, "return level", x=72 + 8 * 6.6, font="cour")
+    prose(pdf[1], 230, OTHER)
+    code = reading(pdf).document.blocks[2]
+    assert code.text == (
+        "def tide(hour):\n    level = table[hour]\n\n    if level:\n        return level"
+    )
+    assert code.page_starts == {4: PageStart(2)}
+
+
+def test_styles_scripts_and_links():
+    pdf = new_pdf()
+    html = (
+        'Keep <b>bold</b>, <i>italic</i>, <code>code</code> and H<sub>2</sub>O in the <a style="'
+        'color:black" href="https://example.org/a">tide table</a> for the rest of the year.'
+    )
+    pdf[0].insert_htmlbox((72, 200, 560, 300), html)
+    assert reading(pdf).markdown == (
+        "Keep **bold**, *italic*, `code` and H<sub>2</sub>O in the "
+        "[tide table](https://example.org/a) for the rest of the year."
+    )
+
+
+def test_a_link_within_the_file_points_at_the_heading():
+    pdf = sections(("Tides", 16), ("Pilots", 16))
+    put(pdf[0], 400, "See the later section for more.")
+    [area] = pdf[0].search_for("later section")
+    target = pymupdf.Point(72, 172)
+    pdf[0].insert_link({"kind": pymupdf.LINK_GOTO, "from": area, "page": 0, "to": target})
+    assert reading(pdf).markdown.endswith("See the [later section](#pilots) for more.")
+
+
+def test_footnotes_that_restart_get_keys_of_their_own():
+    pdf = new_pdf(2)
+    for page, note in zip(pdf, ["Since the flood.", "Except on Sundays."], strict=True):
+        page.insert_htmlbox((72, 200, 520, 300), f"{PROSE}<sup>1</sup>")
+        page.insert_htmlbox((72, 740, 520, 780), f'<p style="font-size:9px"><sup>1</sup> {note}')
+    assert reading(pdf).markdown == (
+        f"{PROSE}[^1]\n\n[^1]: Since the flood.\n\n{PROSE}[^1-p2]\n\n[^1-p2]: Except on Sundays."
+    )
+
+
+@pytest.mark.parametrize(
+    ("broken", "elsewhere", "mended"),
+    [
+        ("measure|ment", "", "measurement"),
+        ("salt|glazed", "a salt-glazed jar", "salt-glazed"),
+        ("self|contained", "", "self-contained"),
+        ("evidence|based", "", "evidence-based"),
+        ("Anglo|Saxon", "", "Anglo-Saxon"),
+        ("with|out", "with it, out there", "without"),
+        ("Ein|und Ausgabe", "", "Ein- und Ausgabe"),
+        ("state-of|the-art", "", "state-of-the-art"),
+        ("steam|driven", "", "steam-driven"),
+        ("river|side", "the riverside", "riverside"),
+    ],
+)
+def test_hyphens_at_line_ends(broken, elsewhere, mended):
+    text = broken.replace("|", BREAK)
+    assert Vocabulary([text, elsewhere]).mended(text) == mended
+
+
+def test_loose_accents_and_drawn_underscores_are_whole():
+    pdf = new_pdf()
+    put(pdf[0], 100, "Poincar´e and Schr¨odinger")
+    put(pdf[0], 200, "size")
+    put(pdf[0], 200, "t", x=97)
+    pdf[0].draw_rect((92.5, 199.6, 96.5, 200), fill=(0, 0, 0), color=None)
+    assert reading(pdf).markdown == "Poincaré and Schrödinger\n\nsize_t"
+
+
+def test_cjk_rows_join_without_spaces():
+    text = "港の事務所は灯台を通るすべての船を記録しています。" * 3
+    pdf = new_pdf()
+    put(pdf[0], 200, *textwrap.wrap(text, 30), font="japan")
+    assert reading(pdf).markdown == text
+
+
+def test_right_to_left_and_tagged_text_as_a_browser_prints_it(chromium, tmp_path):
+    arabic = "السلام عليكم في عام 2024 مع Python الآن (لا بأس) والإنتاج."
+    hebrew = "שלום עולם, זהו מבחן של 15 מילים."
+    (tmp_path / "a.html").write_text(
+        f'<meta charset="utf-8"><body style="font-family:DejaVu Sans"><p dir="rtl">{arabic}</p>'
+        f'<p dir="rtl">{hebrew}</p><h1 style="font:inherit">plain heading</h1><p>{PROSE}</p>',
+        encoding="utf-8",
+    )
+    flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--print-to-pdf=a.pdf"]
+    flags += ["--user-data-dir=profile", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    subprocess.run([chromium, *flags, "a.html"], cwd=tmp_path, check=True, capture_output=True)
+    markdown = reading((tmp_path / "a.pdf").read_bytes()).markdown
+    assert markdown == f"{arabic}\n\n{hebrew}\n\n# plain heading\n\n{PROSE}"
+
+
+fragments = st.tuples(
+    st.integers(0, 50),
+    st.integers(15, 60),
+    st.sampled_from([8, 10, 10, 16]),
+    st.sampled_from([0, 0, 1, 8]),
+    st.sampled_from(["{}", "• {}", "1. {}", "{} and so on " * 4 + "on", "Figure 1: {}", "{}."]),
+)
+
+
+@settings(max_examples=120)
+@given(st.lists(st.lists(fragments, max_size=14), min_size=1, max_size=3))
+def test_any_arrangement_keeps_every_word_and_every_page_start(arrangement):
+    pages, words = [], Counter()
+    for number, placed in enumerate(arrangement, 1):
+        lines = []
+        for index, (column, row, size, style, template) in enumerate(placed):
+            word = f"zq{'abc'[number - 1]}{'abcdefghijklmn'[index]}"
+            text = template.replace("{}", word)
+            words[word] += text.count(word)
+            box = (10 * column, 11 * row, 10 * column + size * len(text) / 2, 11 * row + size)
+            lines.append(Line(box, [Run(box, text, size, style, "Serif")], text))
+        pages.append(lay_out(Page(number, 600, 840, lines, list), tables=[]))
+    blocks = assemble(pickle.loads(pickle.dumps(pages)))
+    assert Counter(re.findall("zq..", to_markdown(blocks))) == words
+    assert [start.number for start in page_starts(blocks)] == list(range(1, len(pages) + 1))
