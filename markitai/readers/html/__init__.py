@@ -9,9 +9,9 @@ from markitai.source import Source
 
 
 def read(source: Source, context: Context) -> Document:
-    return Document(
-        read_fragment(source.read().decode("utf-8", "replace"), context, base_url=source.url)
-    )
+    from markitai.readers.html.page import read_page
+
+    return read_page(source, context)
 
 
 def read_fragment(

@@ -24,6 +24,7 @@ class Prepared:
     max_depth: int
     has_tex: bool  # a script would typeset the TeX in its text
     has_checkboxes: bool
+    is_self_contained: bool  # it links no style sheet
     is_whole: bool = True  # false once the main content has been picked
 
     def too_deep(self) -> MarkitaiError:
@@ -64,7 +65,9 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
         _TYPESETTER.search(attribute(script, "src")) for script in scripts
     )
     has_checkboxes = any(attribute(field, "type") == "checkbox" for field in tree.tags("input"))
-    return Prepared(body, notes, scripts, limits.max_element_depth, has_tex, has_checkboxes)
+    return Prepared(
+        body, notes, scripts, limits.max_element_depth, has_tex, has_checkboxes, is_unstyled
+    )
 
 
 def _open_shadow_roots(tree: Tree) -> None:

@@ -1,0 +1,94 @@
+"""Cut a page down to its main content."""
+
+import re
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from markitai.readers.html.dom import HIDDEN_TEXT, detach
+from markitai.readers.html.metadata import Declared
+from markitai.readers.html.prepare import Prepared
+from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
+
+if TYPE_CHECKING:
+    from markitai.readers.html.scorer import Model
+
+_SITE_PARTS = re.compile(
+    r"^nav\b|navigation|navbar|\bnav\b|menu|cookie|consent|sidebar|breadcrumb|masthead|site-?(?:head|foot)"
+    r"|advert|newsletter|related|shar(?:e|ing)|social",
+    re.I,
+)
+_MANY_LINK_LINES = 8
+
+
+def has_furniture(page: Prepared, segments: Segments, declared: Declared) -> bool:
+    """Whether a saved file is a page of a site, rather than a report, a letter or a book."""
+    if declared.url:
+        return True
+    away = page.body.css('a[href]:not([href^="#"], [href^="mailto:"])')
+    if (
+        len(away) >= 2
+        and page.body.css_first("main, article, [role=main]")
+        and page.body.css_first("body > header a, body > footer a")
+    ):
+        return True
+    for name, box in zip(segments.names[1:], segments.boxes[1:], strict=True):
+        if _SITE_PARTS.search(name) and box.css_first('a[href]:not([href^="#"]), button'):
+            return True
+    linked = segments.counts[::COUNTS_PER_SEGMENT]
+    link_lines = sum(
+        count >= 0.8 * len(text) for count, text in zip(linked, segments.texts, strict=True)
+    )
+    is_styled = bool(page.scripts) or not page.is_self_contained
+    return is_styled and min(link_lines, len(away)) >= max(_MANY_LINK_LINES, len(linked) / 10)
+
+
+def keep_main_content(
+    page: Prepared, segments: Segments, declared: Declared, model: "Model | None"
+) -> list[bool]:
+    """Prune the tree. Returns, for each segment, whether it stayed."""
+    from markitai.readers.html.features import describe
+    from markitai.readers.html.scorer import load_model
+    from markitai.readers.html.selection import select
+
+    features = describe(segments, declared.window_title, declared.description)
+    kept: list[bool] = select(
+        segments, features, (model or load_model()).chances(features)
+    ).tolist()
+    _prune(segments, kept)
+    page.is_whole = False
+    return kept
+
+
+def _prune(segments: Segments, kept: list[bool]) -> None:
+    before = [0, *accumulate(kept)]
+    starts, ends, parents = segments.starts, segments.ends, segments.parents
+    holds_content = [before[end] > before[start] for start, end in zip(starts, ends, strict=True)]
+    for box, parent in enumerate(parents):
+        if holds_content[parent] and not holds_content[box]:
+            node = segments.boxes[box]
+            if not _illustrates(segments, box, kept, before):
+                if before[starts[box]] > before[starts[parent]] and starts[box] == ends[box]:
+                    for marker in node.css(HIDDEN_TEXT)[:1]:
+                        node.insert_before(marker)
+                detach(node)
+    node_ends = [0, *segments.counts[COUNTS_PER_SEGMENT - 1 :: COUNTS_PER_SEGMENT]]
+    for place, owner in enumerate(segments.owners):
+        if holds_content[owner] and not kept[place]:
+            for node in segments.text_nodes[node_ends[place] : node_ends[place + 1]]:
+                detach(node)
+
+
+def _illustrates(segments: Segments, box: int, kept: list[bool], before: list[int]) -> bool:
+    """Whether a box with no content text is a picture, a figure or a formula within the content."""
+    start, end, parent = segments.starts[box], segments.ends[box], segments.parents[box]
+    follows, precedes = start > 0 and kept[start - 1], end < len(kept) and kept[end]
+    if start < end:
+        is_captioned = end - start <= 2 and (follows or precedes)
+        return (
+            is_captioned
+            and segments.tags[box] == "figure"
+            and bool(segments.boxes[box].css_first("img"))
+        )
+    first, last = segments.starts[parent], segments.ends[parent]
+    is_amid_content = parent > 0 and 2 * (before[last] - before[first]) > last - first
+    return (follows and precedes) or ((follows or precedes) and is_amid_content)

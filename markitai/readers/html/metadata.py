@@ -1,0 +1,109 @@
+"""What a page says about itself."""
+
+import re
+from html import unescape
+from typing import Any
+
+from markitai.readers.html.dom import Tree, attribute, text_of
+from markitai.readers.html.embedded import Record, as_list, linked_data
+
+_AUTHOR_NAMES = ("author", "citation_author", "dc.creator", "article:author", "parsely-author")
+_DATE_NAMES = (
+    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
+    *("dc.date", "dcterms.date", "dcterms.created", "date", "pubdate", "parsely-pub-date"),
+)
+_ISO_DATE = re.compile(r"((?:19|20)\d\d)[-/.]?(0[1-9]|1[0-2])[-/.]?([0-2]\d|3[01])")
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_SPOKEN_DATE = re.compile(
+    rf"\b(?:(\d\d?)(?:st|nd|rd|th)?\.? )?({_MONTH})[a-z]*\.? (?:(\d\d?)(?:st|nd|rd|th)?,? )?(\d{{4}})",
+    re.I,
+)
+_BYLINE = "[rel=author], [itemprop=author], .author-name, .byline, .author"
+_DATELINE = "[itemprop=datePublished], time"
+_SEPARATOR = re.compile(r"\s+[|–—·•»:-]+\s+")
+
+
+class Declared:
+    """Read before the page's scripts are removed."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.records = linked_data(tree)
+        self.meta: dict[str, str] = {}
+        for node in tree.tags("meta"):
+            attributes = node.attributes
+            name = (
+                attributes.get("property") or attributes.get("name") or attributes.get("itemprop")
+            )
+            if name and (content := attributes.get("content")):
+                self.meta.setdefault(name.lower(), content.strip())
+        titles = (t for t in tree.tags("title") if (t.parent or t).tag in ("head", "body"))
+        self.window_title = next(map(text_of, titles), "")
+        self.description = self.meta.get("description") or self.meta.get("og:description", "")
+        links = [link.attributes for link in tree.tags("link")]
+        canonical = next((a.get("href") for a in links if a.get("rel") == "canonical"), None)
+        addresses = (canonical or "", self.meta.get("og:url", ""))
+        self.url = next((url for url in addresses if url.startswith(("http://", "https://"))), None)
+        self.base = next((attribute(base, "href") for base in tree.tags("base")), "")
+
+    def title(self) -> str:
+        named = self.meta.get("og:title") or _text(self._value("headline")) or self.window_title
+        named = " ".join(named.split())
+        known = f"{named} {self.window_title}".lower()
+        site = self.meta.get("og:site_name", "").lower()
+        headlines = [text_of(h1).strip("¶# ") for h1 in self._tree.tags("h1")[:5]]
+        matching = [h for h in headlines if h.lower() in known and h.lower() != site]
+        best = max(matching, key=len, default="")
+        parts = _SEPARATOR.split(named)
+        if best and (best == parts[0] or 2 * len(best) > len(named)):
+            return best
+        if len(parts) > 1 and parts[-1].lower() == site:
+            return named[: -len(site)].rstrip(" |–—·•»:-")
+        return named or next(filter(None, headlines), "")
+
+    def author(self) -> str:
+        by_id = {r["@id"]: r for r in self.records if isinstance(r.get("@id"), str)}
+        names = [_name(person, by_id) for person in as_list(self._value("author"))]
+        candidates = [", ".join(dict.fromkeys(filter(None, names)))]
+        candidates += [self.meta.get(name, "") for name in _AUTHOR_NAMES]
+        if found := next((name for name in candidates if name and "://" not in name), ""):
+            return found
+        for node in self._tree.css(_BYLINE)[:3]:
+            name = text_of(node.css_first("[itemprop=name], a") or node)
+            name = re.sub(
+                r"(?i)^(?:(?:written|posted) )?by:? ", "", re.split(r" [|·•–-] | on ", name)[0]
+            )
+            if 2 < len(name) < 50 and not any(map(str.isdigit, name)):
+                return name
+        return ""
+
+    def published(self, url: str | None) -> str:
+        stated = [_text(self._value("datePublished")), *(self.meta.get(n, "") for n in _DATE_NAMES)]
+        if found := next(filter(None, map(iso_date, stated)), ""):
+            return found
+        if (node := self._tree.css_first(_DATELINE)) is not None:
+            found = iso_date(attribute(node, "datetime") or text_of(node))
+        in_path = re.search(r"/\d{4}/\d\d/\d\d/", url or "")
+        return found or (iso_date(in_path[0]) if in_path else "")
+
+    def _value(self, key: str) -> Any:
+        return next((record[key] for record in self.records if record.get(key)), None)
+
+
+def iso_date(text: str) -> str:
+    if match := _ISO_DATE.search(text[:100]):
+        return "-".join(match.groups())
+    match = _SPOKEN_DATE.search(text[:100])
+    if not match or not (day := match[1] or match[3]):
+        return ""
+    return f"{match[4]}-{_MONTH.index(match[2].lower()) // 4 + 1:02}-{int(day):02}"
+
+
+def _name(person: Any, by_id: dict[str, Record]) -> str:
+    if isinstance(person, dict):
+        return _text(person.get("name") or by_id.get(str(person.get("@id")), {}).get("name"))
+    return _text(person)
+
+
+def _text(value: Any) -> str:
+    return " ".join(unescape(value).split()) if isinstance(value, str) else ""

@@ -1,0 +1,88 @@
+"""A whole page, from its bytes to a document."""
+
+import re
+from typing import TYPE_CHECKING
+
+from markitai.context import Context
+from markitai.document import Document
+from markitai.errors import NeedsBrowser
+from markitai.readers.html import embedded, walls
+from markitai.readers.html.addresses import Base
+from markitai.readers.html.dom import Tree, parse
+from markitai.readers.html.extract import has_furniture, keep_main_content
+from markitai.readers.html.metadata import Declared
+from markitai.readers.html.prepare import prepare
+from markitai.readers.html.segments import COUNTS_PER_SEGMENT, segment
+from markitai.readers.html.structure import StructureReader
+from markitai.source import Source
+
+if TYPE_CHECKING:
+    from markitai.readers.html.scorer import Model
+
+_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
+# Labels that browsers read as a larger encoding (WHATWG Encoding, section 4.2).
+_SUPERSETS = {
+    **dict.fromkeys(("iso-8859-1", "latin1", "us-ascii", "ascii"), "cp1252"),
+    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
+    **dict.fromkeys(("shift_jis", "shift-jis", "x-sjis", "windows-31j"), "cp932"),
+    **dict.fromkeys(("euc-kr", "ks_c_5601-1987"), "cp949"),
+    "iso-8859-9": "cp1254", "windows-874": "cp874", "tis-620": "cp874", "big5": "big5hkscs",
+}
+
+
+def read_page(source: Source, context: Context, model: "Model | None" = None) -> Document:
+    options = context.options
+    tree = _parse(source, context)
+    declared = Declared(tree)
+    thread = embedded.thread_html(tree)
+    page = prepare(tree, options.limits)
+    url = source.url or declared.url
+    found = {"author": declared.author(), "published": declared.published(url)}
+    document = Document(title=declared.title(), metadata={k: v for k, v in found.items() if v})
+    segments = segment(page)
+    texts = segments.texts
+    prose_length = sum(map(len, texts)) - sum(segments.counts[::COUNTS_PER_SEGMENT])
+    is_shell = not thread and walls.needs_scripts(page, texts, prose_length)
+    if is_shell and source.fetched_by == "static" and options.fetch.strategy == "auto":
+        raise NeedsBrowser
+    stand_in = thread or embedded.body_html(declared.records)
+    if not stand_in and (wall := walls.find_wall(page.body, declared.window_title, texts)):
+        if source.fetched_by and not options.whole_page:
+            raise walls.wall_error(wall, source.url or source.name)
+        context.warn("wall", f"The page looks like a {wall}, not the content behind it")
+
+    if thread and not options.whole_page:
+        page = prepare(parse(thread), options.limits)
+    elif not options.whole_page:
+        length = prose_length
+        if texts and has_furniture(page, segments, declared):
+            kept = keep_main_content(page, segments, declared, model)
+            length = sum(len(text) for text, stays in zip(texts, kept, strict=True) if stays)
+        if length < walls.SHORT_PAGE and len(re.sub(r"<[^<>]*>", "", stand_in)) > 3 * length + 200:
+            page, is_shell = prepare(parse(stand_in), options.limits), False
+    if is_shell and not source.fetched_by and prose_length < walls.SHORT_PAGE:
+        message = "The page builds content with scripts, which are not run for a file"
+        context.warn("needs_browser", message, hint="Convert its web address instead.")
+    base = Base(url).resolve(declared.base) if declared.base else url
+    document.blocks = StructureReader(page, context, base).read()
+    return document
+
+
+def _parse(source: Source, context: Context) -> Tree:
+    data = source.read()
+    if not context.options.encoding and _is_utf8(data):  # whatever a re-saved page still declares
+        return parse(data.removeprefix(b"\xef\xbb\xbf"))
+    from markitai.readers.text import decode
+
+    declared = _CHARSET.search(data, 0, 4096)
+    label = (source.charset or (declared[1].decode() if declared else "")).lower()
+    charset = None if label.startswith("utf") else _SUPERSETS.get(label, label)
+    return parse(decode(source._replace(path=None, data=data, charset=charset), context))
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return b"\0" not in data[:64] and b"\x1b" not in data  # UTF-16 and ISO-2022 pass otherwise

@@ -1,0 +1,85 @@
+"""How likely each segment is to be main content. `scripts/train_web_scorer.py` makes the model.
+
+A linear model weighs the words of a segment and of the class names around it. Small networks then
+refine its estimate in turn, each seeing what the one before thought of the surroundings.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from markitai.readers.html.features import BUCKET_BITS, Array, Features, in_context, inherited
+
+MODEL_FILE = Path(__file__).with_name("scorer.npz")
+MODEL_VERSION = 1
+
+
+class Network(NamedTuple):
+    hidden: Array  # units by inputs, with a last column of biases
+    output: Array  # with the bias last
+
+    def chances(self, inputs: Array) -> Array:
+        units = np.maximum(self.hidden[:, :-1] @ inputs + self.hidden[:, -1:], 0)
+        return sigmoid(self.output[:-1] @ units + self.output[-1])
+
+
+class Model(NamedTuple):
+    vocabulary: Array  # by bucket, a column of `token_weights`; 0 for unknown words
+    token_weights: Array  # rows: a name on any ancestor, on the owner, on the next box; a word
+    number_weights: Array  # with the bias last
+    networks: list[Network]
+
+    def chances(self, page: Features) -> Array:
+        evidence = self.evidence(page)
+        chances = sigmoid(evidence[0])
+        for network in self.networks:
+            chances = network.chances(network_inputs(page, evidence, chances))
+        return chances
+
+    def evidence(self, page: Features) -> Array:
+        """The linear model's log-odds, then the terms that words add to it."""
+        terms = token_terms(page, self.vocabulary, self.token_weights)
+        odds = self.number_weights[:-1] @ page.numbers + self.number_weights[-1] + terms.sum(axis=0)
+        return np.concatenate(([odds], terms), dtype=np.float32)
+
+    def save(self, path: Path) -> None:
+        layers = [layer for network in self.networks for layer in network]
+        known = np.flatnonzero(self.vocabulary).astype(np.int32)
+        weights = self.token_weights.astype(np.float16)
+        np.savez(path, np.array(MODEL_VERSION), known, weights, self.number_weights, *layers)
+
+
+@cache
+def load_model(path: Path = MODEL_FILE) -> Model:
+    with np.load(path) as stored:
+        version, known, token_weights, number_weights, *layers = stored.values()
+    if version != MODEL_VERSION:
+        raise ValueError(f"{path} is a model of version {version}, not {MODEL_VERSION}")
+    networks = list(map(Network, layers[::2], layers[1::2]))
+    return Model(vocabulary_of(known), token_weights.astype(np.float32), number_weights, networks)
+
+
+def vocabulary_of(known_buckets: Array) -> Array:
+    vocabulary = np.zeros(1 << BUCKET_BITS, np.uint16)
+    vocabulary[known_buckets] = np.arange(1, len(known_buckets) + 1)
+    return vocabulary
+
+
+def sigmoid(odds: Array) -> Array:
+    chances: Array = 0.5 + 0.5 * np.tanh(odds / 2)
+    return chances
+
+
+def token_terms(page: Features, vocabulary: Array, weights: Array) -> Array:
+    count, names, words = len(page.owners), page.name_words, page.words
+    by_token = weights[:3, vocabulary[names.buckets]] * names.weights
+    around, own, nearby = (np.bincount(names.rows, row)[page.names] for row in by_token)
+    spoken = np.bincount(words.rows, weights[3][vocabulary[words.buckets]] * words.weights, count)
+    from_above = inherited(around, page.starts, page.ends, count)
+    return np.array([from_above, own[page.owners], nearby[page.outer[0]], spoken])
+
+
+def network_inputs(page: Features, evidence: Array, chances: Array) -> Array:
+    return np.concatenate((page.numbers, evidence, in_context(page, chances)))

@@ -1,0 +1,106 @@
+"""From each segment's chance of being content to the set that is kept."""
+
+import re
+
+import numpy as np
+
+from markitai.readers.html.features import TAG_NUMBERS, Array, Features, inherited, running
+from markitai.readers.html.segments import Segments
+
+_FURNITURE = re.compile(
+    r"^(?:nav|footer|form|button|label|dialog)\b|^aside\s*$|cookie|consent|banner|shar(?:e|ing)"
+    r"|social|related|promo|newsletter|subscri|signup|advert|sponsor|\bads?\b|breadcrumb|sidebar|menu"
+    r"|\bnav|comment|footer|teaser|recommend|popup|modal|pagina|pager|\btoc\b|toolbar|masthead|feedback",
+    re.I,
+)
+_SMALL_PAGE = 80  # segments
+_STRUCTURE = ("pre", "table", "details", "dl", "ol", "ul", "blockquote")
+
+
+def select(segments: Segments, page: Features, chances: Array) -> Array:
+    chances = _evened_within_units(segments, page, chances)
+    kept = _best_cut(chances, page.lengths)
+    if len(kept) <= _SMALL_PAGE:
+        _keep_marked_content(segments, page, kept)
+    _keep_structure_amid_prose(segments, page, kept)
+    _keep_headings(segments, page, kept)
+    return kept
+
+
+def is_furniture(name: str) -> bool:
+    return _FURNITURE.search(name) is not None
+
+
+def _evened_within_units(segments: Segments, page: Features, chances: Array) -> Array:
+    """A list or a table stays or goes whole, unless it only lays out larger things."""
+    parts = (page.tags == TAG_NUMBERS["li"]) | (page.tags == TAG_NUMBERS["tr"])
+    parts |= parts[segments.parents] & (page.tags == TAG_NUMBERS["p"])
+    parts |= page.tags == TAG_NUMBERS["pre"]
+    sums = running(np.array([parts[page.owners], page.lengths, chances * page.lengths]))
+    plain, length, mass = sums[:, page.ends] - sums[:, page.starts]
+    sizes = page.ends - page.starts
+    is_unit = np.isin(page.tags, [TAG_NUMBERS[tag] for tag in ("ul", "ol", "table")])
+    chances, end = chances.copy(), 0
+    for box in np.flatnonzero(is_unit & (sizes > 1) & (plain >= 0.7 * sizes)).tolist():
+        if segments.starts[box] >= end:
+            end = segments.ends[box]
+            chances[segments.starts[box] : end] = mass[box] / length[box]
+    return chances
+
+
+def _best_cut(chances: Array, lengths: Array) -> Array:
+    """Keep the likeliest segments, as many as give the highest expected F1."""
+    order = np.argsort(-chances)
+    expected = np.cumsum((chances * lengths)[order])
+    scores = expected / (np.cumsum(lengths[order]) + expected[-1])
+    kept: Array = chances >= chances[order[np.argmax(scores)]]
+    return kept
+
+
+def _keep_marked_content(segments: Segments, page: Features, kept: Array) -> None:
+    """A small page gives the model little to go on, but its own markup can be trusted."""
+    for tag in ("article", "main"):
+        boxes = np.flatnonzero(page.tags == TAG_NUMBERS[tag])
+        if len(boxes) == 1 and kept[page.starts[boxes[0]] : page.ends[boxes[0]]].any():
+            box = int(boxes[0])
+            start, end = segments.starts[box], segments.ends[box]
+            furniture = np.array(
+                [n > box and is_furniture(name) for n, name in enumerate(segments.names)]
+            )
+            is_content = inherited(furniture, page.starts, page.ends, len(kept)) == 0
+            if page.lengths[start:end] @ is_content[start:end] > page.lengths @ kept / 2:
+                kept &= is_content
+                kept[start:end] = is_content[start:end]
+            return
+
+
+def _keep_structure_amid_prose(segments: Segments, page: Features, kept: Array) -> None:
+    """Authors' own lists, tables and listings stand beside their paragraphs, without a class."""
+    is_prose = kept & (page.tags[page.owners] == TAG_NUMBERS["p"])
+    if not is_prose.any():
+        return
+    holders = {segments.parents[owner] for owner in page.owners[is_prose].tolist()}
+    kept_before = running(kept).tolist()
+    for box, tag in enumerate(segments.tags):
+        if tag not in _STRUCTURE:
+            continue
+        start, end, parent = segments.starts[box], segments.ends[box], segments.parents[box]
+        if tag == "pre" and start < end:
+            is_near = kept_before[min(end + 3, len(kept))] > kept_before[max(start - 4, 0)]
+            kept[start] |= is_near
+        elif parent in holders and segments.names[box].strip() == tag:
+            has_before = kept_before[start] > kept_before[segments.starts[parent]]
+            if has_before and kept_before[segments.ends[parent]] > kept_before[end]:
+                kept[start:end] = True
+
+
+def _keep_headings(segments: Segments, page: Features, kept: Array) -> None:
+    """A heading goes with the text under it."""
+    own_tags = page.tags[page.owners]
+    is_heading = (own_tags >= TAG_NUMBERS["h1"]) & (own_tags <= TAG_NUMBERS["h4"])
+    for place in np.flatnonzero(is_heading[:-1])[::-1].tolist():
+        holder = page.outer[0, place]
+        if kept[place + 1] and segments.ends[holder] > place + 1:
+            kept[place] = True
+    if own_tags[page.headline] == TAG_NUMBERS["h1"] and kept[page.headline :][:12].any():
+        kept[page.headline] = True

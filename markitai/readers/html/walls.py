@@ -1,0 +1,109 @@
+"""Pages that stand in front of the content: walls, and shells that scripts have yet to fill."""
+
+import re
+
+from markitai.errors import MarkitaiError
+from markitai.readers.html.dom import Node, attribute
+from markitai.readers.html.prepare import Prepared
+
+SHORT_PAGE = 1200  # characters of content; a longer page is more than a wall
+_ALMOST_EMPTY = 200
+_BOT_CHECK = re.compile(
+    r"just a moment\W*$|checking (?:your browser|if the site connection)|verify(?:ing)? (?:that )?you(?: a|.)re (?:a )?"
+    r"(?:human|not a (?:ro)?bot)|are you a (?:robot|human)|unusual traffic|complete the (?:security check|captcha)"
+    r"|enable javascript and cookies to continue|press (?:&|and) hold|pardon our interruption|attention required!",
+    re.I | re.M,
+)
+_LOGIN = re.compile(
+    r"(?:log|sign) ?in (?:is required|required|to (?:continue|read|view|see|access))"
+    r"|(?:must|need to) (?:be (?:logged|signed)|log|sign) ?in to (?!comment|post|reply|leave)|subscribe to (?:continue|read)",
+    re.I,
+)
+_CONSENT = re.compile(
+    r"before you continue|we (?:value|care about|respect) your privacy|(?:accept|reject) (?:all|cookies)"
+    r"|we(?: and our \w* ?partners)? use cookies|alle akzeptieren|tout accepter|aceptar todo|your privacy choices",
+    re.I,
+)
+_ABOUT_CONSENT = re.compile(r"cookie|consent|privacy|partners|personali[sz]|\bdata\b|\bads\b", re.I)
+_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-view], [ui-view]"
+_WAITING = re.compile(r"(?:loading|please wait|fetching)\b.{0,40}", re.I)
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(?:enable|requires?|needs?|turn on) javascript|javascript (?:is|must)", re.I
+)
+_WRITES_PAGE = re.compile(
+    r"innerHTML|textContent|innerText|append(?:Child)?\(|insertAdjacent|document\.write|replaceChildren"
+)
+_LOOKED_UP = re.compile(r"""(?:getElementById\(\s*["'`]|(?:querySelector|\$)\(\s*["'`]#)([\w-]+)""")
+_TEMPLATE_SLOT = re.compile(r"\{\{\s*[\w.$]+\s*\}\}")
+_BY_HAND = "save the page from your own browser and convert that file"
+
+
+def find_wall(body: Node, title: str, texts: list[str]) -> str:
+    """The kind of wall that a page is, if all of its text is one."""
+    sentences = [text for text in texts if len(text) > 80]
+    if sum(map(len, sentences)) > SHORT_PAGE or sum(map(len, texts)) > 4 * SHORT_PAGE:
+        return ""
+    text = "\n".join([title, *texts])
+    if _BOT_CHECK.search(text) and len(sentences) <= 3:
+        return "bot check"
+    is_brief = sum(map(len, sentences)) < 300
+    if is_brief and (body.css_first("input[type=password]") or _LOGIN.search(text)):
+        heading = body.css_first("h1, h2")
+        names_login = re.search(
+            r"(?i)log.?[io]n|sign.?in|anmeld|connex|登录|password",
+            f"{title} {heading.text() if heading else ''}",
+        )
+        if names_login or _LOGIN.search(text) or sum(map(len, texts)) < _ALMOST_EMPTY:
+            return "login wall"
+    others = sum(len(t) for t in texts if len(t) > 25 and not _ABOUT_CONSENT.search(t))
+    is_consent = _CONSENT.search(text) and others < 100 and body.css_first("button, form")
+    return "consent wall" if is_consent and not body.css_first("article, table, pre") else ""
+
+
+def wall_error(kind: str, url: str) -> MarkitaiError:
+    hint = f"Configure your session in fetch.playwright.cookies, or {_BY_HAND}."
+    if kind == "bot check":
+        hint = f"{_BY_HAND.capitalize()}."
+    return MarkitaiError("AUTH_FAILED", f"{url} shows a {kind} instead of its content.", hint)
+
+
+def needs_scripts(page: Prepared, texts: list[str], prose_length: int) -> bool:
+    """Whether the page, or a real part of it, is still to be built. Ask before pruning."""
+    if not page.scripts:
+        return False
+    body = page.body
+    inline = [code for script in page.scripts if len(code := script.text()) < 100_000]
+    is_external = any(attribute(script, "src") for script in page.scripts)
+    is_short = prose_length < SHORT_PAGE
+    if prose_length < _ALMOST_EMPTY and (
+        is_external or not texts or any(map(_changes_page, inline))
+    ):
+        return True
+    if is_short and any(_ASKS_FOR_SCRIPTS.search(t) or _TEMPLATE_SLOT.search(t) for t in texts):
+        return True
+    slots = body.css(f"main, [role=main], {_MOUNT_POINTS}") if prose_length < 4 * SHORT_PAGE else []
+    if any(_is_unfilled(slot) for slot in slots):
+        return True
+    content = body.css_first("main, article") or (body if is_short else None)
+    if content is None:
+        return False
+    if is_short and any(map(_WAITING.fullmatch, texts)):
+        return True
+    filled = {
+        name for code in inline if _WRITES_PAGE.search(code) for name in _LOOKED_UP.findall(code)
+    }
+    return any(
+        (slot.id in filled or slot.tag in ("tbody", "table")) and _is_unfilled(slot)
+        for slot in content.css(
+            "div[id], section[id], ul[id], ol[id], tbody[id], table[id], p[id], pre[id]"
+        )
+    )
+
+
+def _changes_page(code: str) -> bool:
+    return bool(_WRITES_PAGE.search(code)) or "location" in code
+
+
+def _is_unfilled(slot: Node) -> bool:
+    text = slot.text(strip=True)
+    return not slot.css_first("img") and (not text or _WAITING.fullmatch(text) is not None)
