@@ -43,11 +43,12 @@
         $found -and $found -ne (Get-Hash (Join-Path $scripts $_)) -and $env:MARKITAI_FORCE -ne '1'
     })
 
-    Write-Host "Installing into $prefix; the first time takes a minute or two."
+    Write-Host "Installing into $prefix; the first time takes a few minutes."
     $own = Join-Path $scripts "python$exe"
     if (-not (Test-Path -LiteralPath $own)) { Invoke-Step $python -m venv $prefix }
-    Invoke-Step $own -m pip install --quiet --disable-pip-version-check uv
-    Invoke-Step $own -m uv pip install --quiet --native-tls --compile-bytecode --python $own --reinstall-package markitai $source
+    $install = '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--compile'
+    Invoke-Step $own @install $source
+    Invoke-Step $own @install --force-reinstall --no-deps $source # pip keeps an older commit of the same version
 
     foreach ($name in $names) {
         $ours, $copy = (Join-Path $scripts $name), (Join-Path $bin $name)

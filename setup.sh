@@ -37,10 +37,10 @@ main() {
 
     [ -x "$prefix/bin/pip" ] || "$python" -m venv --clear "$prefix" ||
         die "could not make a virtual environment. On Debian or Ubuntu, install python3-venv."
-    echo "Installing into $prefix; the first time takes a minute or two."
-    "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check uv </dev/null
-    "$prefix/bin/uv" pip install --quiet --native-tls --compile-bytecode \
-        --python "$prefix/bin/python" --reinstall-package markitai "$source" </dev/null
+    echo "Installing into $prefix; the first time takes a few minutes."
+    install() { "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --compile "$@" </dev/null; }
+    install "$source"
+    install --force-reinstall --no-deps "$source" # pip keeps an older commit of the same version
 
     mkdir -p "$bin"
     server="$prefix/bin/markitai-mcp"

@@ -21,17 +21,14 @@ prepare() {
     group=${1#base}
     wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)
     [ "$(cat "$stamp" 2>/dev/null)" = "$wanted $root" ] && return
-    echo "Installing into $root/.venv; the first time takes a minute or two." >&2
+    echo "Installing into $root/.venv; the first time takes a few minutes." >&2
     if [ ! -x "$bin/pip" ]; then
         python=$(find_python)
         "$python" -m venv "$root/.venv"
     fi
-    # uv installs several times faster than pip, and knows dependency groups.
-    [ -x "$bin/uv" ] || "$bin/python" -m pip install --quiet --disable-pip-version-check uv >&2
-    (
-        cd "$root" || exit
-        "$bin/uv" pip install --quiet --native-tls --compile-bytecode --python "$bin/python" \
-            --constraint constraints.txt --editable . ${group:+--group "$group"}
-    ) >&2
+    install() { "$bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2; }
+    [ -z "$group" ] || install 'pip>=25.1' # for --group
+    (cd "$root" && install --constraint constraints.txt --editable . ${group:+--group "$group"})
+    "$bin/python" -m compileall -q "$root/markitai" >&2 # an editable install leaves these out
     echo "$wanted $root" >"$stamp"
 }

@@ -25,6 +25,6 @@ jobs:
         run: brew install --cask libreoffice
       - if: runner.os == 'Windows'
         run: choco install libreoffice-fresh --yes --no-progress
-      - run: python -m pip install uv
-      - run: python -m uv pip install --system --constraint constraints.txt --editable . --group dev
+      - run: python -m pip install --upgrade pip
+      - run: python -m pip install --constraint constraints.txt --editable . --group dev
       - run: python -m pytest --quiet --numprocesses auto

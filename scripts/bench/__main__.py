@@ -1,4 +1,5 @@
 import argparse
+import compileall
 import sys
 from pathlib import Path
 
@@ -29,6 +30,7 @@ elif not flags.path:
     parser.error("name a corpus")
 if not flags.path:
     sys.exit()
+compileall.compile_dir(Path(__file__).parents[2] / "markitai", quiet=1)  # as any install has it
 path = flags.path.resolve()
 if flags.floors:
     sys.exit(floors.check(path, flags.judges or path.parent / "judge"))
