@@ -1,8 +1,8 @@
 """A zip archive: a section for each member."""
 
+import io
 import re
 import zlib
-from contextlib import suppress
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from markitai.context import Context
@@ -10,6 +10,7 @@ from markitai.document import Block, Document, Heading
 from markitai.errors import MarkitaiError, damaged, limit_exceeded
 from markitai.readers import nested
 from markitai.readers.encrypted import password_required
+from markitai.readers.text import encoding_of
 from markitai.source import Source
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -26,7 +27,7 @@ def read(source: Source, context: Context) -> Document:
             archive = ZipFile(stream)
         except (BadZipFile, NotImplementedError, ValueError, OSError) as error:
             raise damaged(source.name, "its list of members cannot be read") from error
-        members = [(_name(member, context), member) for member in archive.infolist()]
+        members = list(zip(_names(archive.infolist(), context), archive.infolist(), strict=True))
         members = [(n, m) for n, m in members if not n.endswith("/") and not _CLUTTER.search(n)]
         _refuse_bomb(source, sum(member.file_size for _, member in members), context)
 
@@ -53,13 +54,22 @@ def _refuse_bomb(source: Source, declared: int, context: Context) -> None:
         )
 
 
-def _name(member: ZipInfo, context: Context) -> str:
-    name = member.filename
-    if not member.flag_bits & _UTF8_NAME:
-        # macOS and many Unix tools write UTF-8 without setting the flag.
-        with suppress(UnicodeError, LookupError):
-            name = name.encode("cp437").decode(context.options.encoding or "utf-8")
-    return name.replace("\\", "/")
+def _names(members: list[ZipInfo], context: Context) -> list[str]:
+    """Without the UTF-8 flag, names are in whatever encoding the packing computer used."""
+    unflagged = (
+        m.filename for m in members if not (m.flag_bits & _UTF8_NAME or m.filename.isascii())
+    )
+    stored = "\n".join(unflagged).encode("cp437", "replace")
+    # An accent here and there is the format's own code page, which detection would misjudge.
+    is_western = not re.search(rb"[\x80-\xff].?[\x80-\xff]", stored)
+    encoding = "cp437" if is_western else encoding_of(io.BytesIO(stored), Source(""), context)
+    names = (
+        m.filename
+        if m.flag_bits & _UTF8_NAME
+        else m.filename.encode("cp437", "replace").decode(encoding, "replace")
+        for m in members
+    )
+    return [name.replace("\\", "/") for name in names]
 
 
 def _natural_order(name: str) -> list[str]:

@@ -67,3 +67,18 @@ def test_the_unpack_limit_counts_all_levels(failure):
     archive = zipped({"good.txt": "fine", "one.zip": inner, "two.zip": inner})
     error = failure("a.zip", archive, {"limits": {"max_unpacked_bytes": 5000}})
     assert "max_unpacked_bytes" in error.message
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Übersicht", "cp437"),
+        ("café", "utf-8"),
+        ("会議の議事録と資料", "cp932"),
+        ("Отчет за квартал", "cp866"),
+    ],
+)
+def test_names_in_the_packing_computers_encoding(body, name, encoding):
+    stored = name.encode(encoding)
+    data = zipped({"X" * len(stored) + ".txt": "a"}).replace(b"X" * len(stored), stored)
+    assert body("a.zip", data) == f"## {name}.txt\n\na"

@@ -155,3 +155,12 @@ def test_winmail_dat_is_unwrapped(body):
     assert unlinked(body("a.eml", bytes(message))) == (
         f"{HEAD}**Rich**\n\n## Attachments\n\n### [tides.csv](asset.csv)\n\n{TABLE}"
     )
+
+
+def test_a_saved_web_page_is_only_its_content(body):
+    page = EmailMessage()
+    page["From"] = "<Saved by a browser>"
+    page.set_content('<p>Tides</p><img src="files/a.png">', subtype="html")
+    page.add_related("p {}", subtype="css")
+    page.add_related(png(), "image", "png", headers=["Content-Location: file:///C:/files/a.png"])
+    assert unlinked(body("a.mhtml", bytes(page))) == "Tides\n\n![](asset.png)"

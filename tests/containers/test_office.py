@@ -196,3 +196,36 @@ def test_a_list_goes_on_counting_after_a_paragraph(body):
     )
     markdown = body("a.odt", samples.package("text", content, style))
     assert markdown.split("\n\nbetween\n\n") == ["1. x", "2. x", "1. x"]
+
+
+def test_word_6(body):
+    text = "Café\rkept gone\r".encode("cp1252")
+    start = 0x300
+
+    def page(bounds, entries, step):
+        data, at = bytearray(512), 0x100
+        struct.pack_into(f"<{len(bounds)}I", data, 0, *(start + bound for bound in bounds))
+        for index, entry in enumerate(entries):
+            data[4 * len(bounds) + index * step] = at // 2
+            data[at : at + len(entry)], at = entry, at + 32
+        data[-1] = len(entries)
+        return data
+
+    main = bytearray(0x400)
+    struct.pack_into("<5H", main, 0, 0xA5DC, 101, 0, 0x0409, 0)
+    struct.pack_into("<II", main, 0x18, start, start + len(text))
+    struct.pack_into("<I", main, 0x34, len(text))
+    main[start : start + len(text)] = text
+    for part, number in ((12, 2), (13, 3)):
+        at = 0x380 + 16 * number
+        struct.pack_into("<II", main, 0x58 + 8 * part, at, 10)
+        struct.pack_into("<IIH", main, at, start, start + len(text), number)
+    struct.pack_into("<4H", main, 0x18A, 2, 3, 1, 1)
+    main += page([0, 4, 9, 14, 15], [b"\2\x55\1", b"\0", b"\2\x41\1", b"\0"], 1)
+    main += page([0, 5, 15], [b"\1\0\0", b"\x02\0\0\x0d\x0b"], 7)
+    assert body("a.doc", compound({"WordDocument": bytes(main)})) == "**Café**\n\n- kept"
+
+
+def test_a_paragraph_that_a_field_hides(body):
+    hidden = '<text:p>gone<text:hidden-paragraph text:is-hidden="true"/></text:p>'
+    assert body("a.odt", samples.package("text", f"{hidden}<text:p>kept</text:p>")) == "kept"

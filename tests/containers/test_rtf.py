@@ -24,6 +24,8 @@ NUMBERED = r"\pard{\*\pn\pnlvlbody\pnstart3\pndec{\pntxta.}}"
         (r"a{\cf1 b}{\cf1\highlight2 c}", "ac"),
         (r"{\upr{?}{\*\ud{\u321?}}}", "Ł"),
         (r"a{\*\blob\bin3 }}}}b", "ab"),
+        (r"{\headerf off}{\header on}a", "on\n\na"),
+        (r"\titlepg{\footerf on}a", "a\n\non"),
         (r"a}b\par c", "ab\n\nc"),
         (NUMBERED + r"a\par b\par\pard c", "3. a\n4. b\n\nc"),
         (r"one\par two\par{\f4 x = 1\par   y = 2\par}", "one\n\ntwo\n\n```\nx = 1\n  y = 2\n```"),

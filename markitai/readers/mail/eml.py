@@ -54,6 +54,8 @@ def _message(root: Part, context: Context) -> Message:
 
     message = Message(header("Subject"), {name: header(name) for name in _FIELDS})
     message.bodies = _collect(root, message.attachments, context)
+    is_addressed = any(root[name] for name in ("To", "Cc", "Message-ID", "Received"))
+    message.is_web_archive = root.get_content_type() == "multipart/related" and not is_addressed
     return message
 
 

@@ -36,6 +36,7 @@ class Message:
     # Shown one after another. Each is a list of versions of one content, the richest first.
     bodies: list[list[Body]] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
+    is_web_archive: bool = False  # a page saved as MHTML, whose other parts only serve it
 
 
 def to_document(message: Message, context: Context) -> Document:
@@ -53,16 +54,22 @@ def _blocks(message: Message, context: Context) -> list[Block]:
         blocks.append(Paragraph(lines[1:]))
 
     referable = {name.lower(): part for part in message.attachments for name in part.references}
+    by_file_name = {name.rpartition("/")[2]: part for name, part in referable.items()}
     shown: set[int] = set()
 
     def resolve_picture(address: str) -> bytes | None:
         part = referable.get(address.lower()) or referable.get(unquote(address).lower())
+        if not part and ":" not in address:  # relative to where the page once was
+            part = by_file_name.get(address.lower().rpartition("/")[2])
         shown.add(id(part))
         return part.data if part else None
 
+    body_start = len(blocks)
     for versions in message.bodies:
         readings = (_body_blocks(body, resolve_picture, context) for body in versions)
         blocks += next(filter(None, readings), [])
+    if message.is_web_archive and blocks[body_start:]:
+        return blocks[body_start:]
     # Pictures that the body shows, and signatures, are only named: there is nothing to convert.
     named: list[Inline] = []
     sections: list[Block] = []

@@ -10,6 +10,7 @@ import olefile
 
 from markitai.errors import damaged
 from markitai.readers.office.codepages import codec
+from markitai.readers.ooxml.prose import real_title
 from markitai.source import Source
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -89,5 +90,5 @@ class Storage:
             at = start + offsets[_TITLE]
             encoding = codec(u16(data, start + offsets[_CODE_PAGE] + 4))
             text = data[at + 8 : at + 8 + u32(data, at + 4)].decode(encoding, "replace")
-            return text.partition("\0")[0].strip()
+            return real_title(text.partition("\0")[0])
         return ""

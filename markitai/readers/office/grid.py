@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from markitai.context import Context
-from markitai.readers.ooxml.visibility import warn_invisible
+from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, warn_invisible
 from markitai.readers.sheets import BOLD_ROW, HIDDEN_ROW, Area, Sheet
 from markitai.readers.sheets.model import Line, spool_lines
+from markitai.readers.sheets.number_formats import formatter
 
 ERRORS = {
     0x00: "#NULL!", 0x07: "#DIV/0!", 0x0F: "#VALUE!", 0x17: "#REF!", 0x1D: "#NAME?",
@@ -23,7 +24,15 @@ _DOUBLE = struct.Struct("<d")
 class CellStyle(NamedTuple):
     display: Callable[[float], str]
     bold: bool = False
+    blends_in: bool = False  # white on white, unless something else paints the cell
     invisible: bool = False
+
+
+def cell_style(code: str, from_1904: bool, font: tuple[int, int], *, blends_in: bool) -> CellStyle:
+    """`font` is a height in twips and a weight."""
+    shows_nothing = code == ";;;"
+    is_tiny = 0 < font[0] <= 20 * LARGEST_UNREADABLE
+    return CellStyle(formatter(code, from_1904), font[1] > 500, blends_in, shows_nothing or is_tiny)
 
 
 def packed_number(packed: int) -> float:
@@ -50,7 +59,7 @@ class Grid:
     def put(self, row: int, column: int, text: str, style: CellStyle) -> None:
         if not text or text.isspace() or column >= MOST_COLUMNS:
             return
-        if style.invisible and not self.is_painted:
+        if style.invisible or (style.blends_in and not self.is_painted):
             self._has_invisible = True
             return
         if (cells := self._rows.get(row)) is None:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from markitai.document import Block, Heading, Inline, Paragraph, plain_text, walk
+from markitai.document import Block, Heading, Inline, PageStart, Paragraph, plain_text, walk
 from markitai.readers.office.flow import UNKNOWN
 from markitai.readers.ooxml.slides import Box, reading_order
 from markitai.readers.ooxml.visibility import blends_in
@@ -51,6 +51,13 @@ def arrange(pieces: list[Piece], page: Box) -> tuple[list[Inline], list[Block], 
     if not plain_text(line).strip():
         return [], _in_order(body), footers
     return line, _in_order([piece for piece in body if piece is not title]), footers
+
+
+def first_title(blocks: list[Block]) -> str:
+    match blocks:
+        case [PageStart(1), Heading(_, inlines), *_] if inlines[0] != "Slide 1":
+            return plain_text(inlines)
+    return ""
 
 
 def _typed_title(pieces: list[Piece], page: Box) -> Piece | None:

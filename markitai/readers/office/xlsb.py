@@ -13,13 +13,14 @@ from markitai.readers.office.grid import (
     MOST_COLUMNS,
     CellStyle,
     Grid,
+    cell_style,
     packed_number,
 )
 from markitai.readers.office.second_try import read_twice
 from markitai.readers.ooxml.package import Package
-from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE
 from markitai.readers.ooxml.xlsx.annotations import add_related_parts
 from markitai.readers.sheets import Area, Comment, Sheet, pick_sheets, sheet_blocks
+from markitai.readers.sheets.margins import margin_texts
 from markitai.readers.sheets.number_formats import BUILT_IN, formatter
 from markitai.source import Source
 
@@ -29,6 +30,7 @@ _ROW, _PACKED, _SHARED_TEXT, _RICH_TEXT, _COLUMNS, _MERGE, _LINK = 0, 2, 7, 62, 
 _NUMBERS, _TEXTS, _ERRORS, _TRUTHS = (5, 9), (6, 8), (3, 11), (4, 10)  # typed, or from a formula
 _SHORT_CELLS = range(12, 19)  # as kinds 1 to 7, in the column after the last cell
 _PAINTS = (461, 1046, 660, 562)  # conditional formats, tables, a backdrop
+_MARGINS = 479
 _AUTHOR, _COMMENT, _COMMENT_TEXT = 632, 635, 637
 _CELL, _DOUBLE, _INTEGER = struct.Struct("<IH"), struct.Struct("<d"), struct.Struct("<i")
 
@@ -117,7 +119,7 @@ class _Workbook:
 
     def fill(self, sheet: Sheet, part: str) -> Sheet:
         grid = Grid(sheet, self.context)
-        if any(style.invisible for style in self.styles):
+        if any(style.blends_in for style in self.styles):
             grid.is_painted = any(kind in _PAINTS for kind, _ in self._sheet_records(part))
         styles, plain = dict(enumerate(self.styles)), CellStyle(formatter("General"))
         row, column = 0, -1
@@ -135,6 +137,9 @@ class _Workbook:
                     grid.hidden_rows.add(row)
             elif kind == _COLUMNS and data[16] & 1:
                 sheet.hidden_columns.update(range(u32(data), min(u32(data, 4) + 1, MOST_COLUMNS)))
+            elif kind == _MARGINS:
+                header, end = _string(data, 2)
+                sheet.margins += margin_texts(header) + margin_texts(_string(data, end)[0])
             elif kind == _MERGE:
                 sheet.merges.append(_area(data))
             elif kind == _LINK:
@@ -174,11 +179,11 @@ def _styles(records: Iterator[tuple[int, bytes]], from_1904: bool) -> Iterator[C
             of_cells = True
         elif kind == _STYLE and of_cells:
             font, on_white = fonts[u16(data, 4)], bare_fills[u16(data, 6)]
-            tiny = 0 < u16(font) <= 20 * LARGEST_UNREADABLE
-            display = formatter(formats.get(u16(data, 2), "General"), from_1904)
-            yield CellStyle(
-                display, u16(font, 4) > 500, tiny or (on_white and _is_white(font[12:20]))
+            code, blends_in = (
+                formats.get(u16(data, 2), "General"),
+                on_white and _is_white(font[12:20]),
             )
+            yield cell_style(code, from_1904, (u16(font), u16(font, 4)), blends_in=blends_in)
 
 
 def _comments(records: Iterator[tuple[int, bytes]]) -> Iterator[Comment]:

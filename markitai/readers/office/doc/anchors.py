@@ -10,6 +10,9 @@ from markitai.readers.office.doc.file import Part, WordFile, counted_strings
 
 _BEHIND_TEXT = 0x4000
 _NAMED_PICTURE = 0x66
+_OWN_FIRST_PAGE = 0x300A
+_SEPARATOR_STORIES = 6  # the lines above notes, which come before the first header
+_FOOTERS = (2, 3, 5)  # among each section's six stories
 
 
 class Stretch(NamedTuple):
@@ -47,6 +50,26 @@ class Anchors:
         first, last = self._file.story_starts[story : story + 2]
         bounds = [min(first + bound, last) for bound in self._file.plex(part, entry_size)[0]]
         return list(map(Stretch, bounds, bounds[1:]))
+
+    def margins(self) -> Iterator[tuple[Stretch, bool]]:
+        """Each header and footer that is shown, and whether it is a footer."""
+        file, stretches = self._file, self.stretches(Part.HEADERS, word.HEADERS)
+        if file.old:  # it lists only those that exist, so their kinds are not known
+            yield from ((stretch, False) for stretch in stretches)
+            return
+        # Word keeps the text of a first or even page's header after that option is turned off.
+        starts = (u32(entry, 2) for entry in file.plex(Part.SECTIONS, 12)[1])
+        sections = (
+            file.main[at + 2 : at + 2 + u16(file.main, at)]
+            for at in starts
+            if at + 2 < len(file.main)
+        )
+        has_first = any(file.parse(section).get(_OWN_FIRST_PAGE) for section in sections)
+        has_even = bool(int.from_bytes(file.part(Part.SETTINGS)[:1]) & 1)
+        shown = (has_even, True, has_even, True, has_first, has_first)
+        for index, stretch in enumerate(stretches[_SEPARATOR_STORIES:]):
+            if shown[index % 6]:
+                yield stretch, index % 6 in _FOOTERS
 
     def _comments(self) -> Iterator[tuple[int, tuple[str, Stretch]]]:
         file = self._file

@@ -9,10 +9,9 @@ from functools import cache, partial
 from markitai.context import Context
 from markitai.document import Aside, Block, Inline, Note, NoteRef, Paragraph, Span
 from markitai.readers.office import art
-from markitai.readers.office.doc import file as word
 from markitai.readers.office.doc import properties as sprm
 from markitai.readers.office.doc.anchors import Anchors, Stretch
-from markitai.readers.office.doc.file import Part, WordFile
+from markitai.readers.office.doc.file import WordFile
 from markitai.readers.office.doc.lists import Lists
 from markitai.readers.office.doc.looks import Look, look_of, shading
 from markitai.readers.office.doc.properties import Properties
@@ -29,8 +28,6 @@ _PIECE = re.compile("[^\x00-\x08\x0a-\x1f]+|.", re.S)
 _CELL_END, _PAGE_BREAK, _PICTURE, _NOTE, _COMMENT, _SHAPE = "\x07\x0c\x01\x02\x05\x08"
 _FIELD_MARKS = {"\x13": "begin", "\x14": "separate", "\x15": "end"}
 _CHARACTERS = {"\x0b": "\n", "\x0e": "\n", "\x1e": "-"}
-_SEPARATOR_STORIES = 6  # the lines above notes, which come before the first header
-_FOOTERS = (2, 3, 5)  # among each section's six stories
 
 
 @dataclass(slots=True)
@@ -65,9 +62,8 @@ class TextReader:
             body += self._story(stretch, UNKNOWN)
         headers: list[list[Block]] = []
         footers: list[list[Block]] = []
-        margins = self.anchors.stretches(Part.HEADERS, word.HEADERS)
-        for index, stretch in enumerate(margins[0 if self.file.old else _SEPARATOR_STORIES :]):
-            side = footers if index % 6 in _FOOTERS else headers
+        for stretch, is_footer in self.anchors.margins():
+            side = footers if is_footer else headers
             side.append(self._story(stretch, paper, in_margin=True))
         if self._has_invisible:
             warn_invisible(self.context)

@@ -13,6 +13,7 @@ from markitai.readers.office.odf.names import OFFICE, STYLE
 from markitai.readers.office.odf.styles import Look, Styles, background
 from markitai.readers.office.odf.text import TextReader
 from markitai.readers.ooxml.package import Element, Package
+from markitai.readers.ooxml.prose import real_title
 from markitai.source import Source
 
 
@@ -47,16 +48,18 @@ def _document(package: Package, context: Context) -> Document:
     if (body := content.find(f"{OFFICE}body/*")) is None:
         raise damaged(package.source.name, "it has no body")
     meta = package.optional_xml("meta.xml")
-    document = Document(title="" if meta is None else meta.findtext("*/{*}title", "").strip())
+    document = Document(title="" if meta is None else real_title(meta.findtext("*/{*}title", "")))
     reader = TextReader(package, Styles([shared, content]), context)
     if body.tag == OFFICE + "spreadsheet":
         from markitai.readers.office.odf.sheets import read_sheets
 
-        document.blocks, document.page_count = read_sheets(body, reader)
+        document.blocks, document.page_count = read_sheets(body, shared, reader)
     elif body.tag == OFFICE + "presentation":
         from markitai.readers.office.odf.slides import read_slides
+        from markitai.readers.office.slide import first_title
 
         document.blocks, document.page_count = read_slides(body, shared, reader)
+        document.title = document.title or first_title(document.blocks)
     else:
         document.blocks = _text(body, shared, reader)
     document.blocks += reader.notes

@@ -3,7 +3,16 @@
 from markitai.document import BOLD, Block, Cell, Span, cell_text, plain_text
 from markitai.readers.office.flow import UNKNOWN
 from markitai.readers.office.grid import MOST_COLUMNS, CellStyle, Grid
-from markitai.readers.office.odf.names import CREATOR, DRAW, OFFICE, TABLE, count
+from markitai.readers.office.odf.names import (
+    CREATOR,
+    DRAW,
+    OFFICE,
+    STYLE,
+    TABLE,
+    TEXT,
+    all_text,
+    count,
+)
 from markitai.readers.office.odf.styles import Look
 from markitai.readers.office.odf.text import CELLS, P, TextReader, table_rows
 from markitai.readers.ooxml.package import Element
@@ -15,17 +24,33 @@ _SPANS = (TABLE + "number-rows-spanned", TABLE + "number-columns-spanned")
 _PLAIN, _BOLD = CellStyle(str), CellStyle(str, bold=True)
 
 
-def read_sheets(body: Element, reader: TextReader) -> tuple[list[Block], int]:
+def read_sheets(body: Element, shared: Element, reader: TextReader) -> tuple[list[Block], int]:
     tables = body.findall(TABLE + "table")
     names = [table.get(TABLE + "name", f"Sheet{n}") for n, table in enumerate(tables, 1)]
+    pages = {page.get(STYLE + "name"): page for page in shared.iter(STYLE + "master-page")}
     blocks: list[Block] = []
     for index in pick_sheets(names, reader.context):
         table = tables[index]
         hidden = reader.styles.is_hidden_sheet(table.get(_STYLE_NAME))
         reader.place = (f"sheet {names[index]}",)
         sheet = Sheet(names[index], index + 1, hidden=hidden)
+        style = reader.styles.get("table", table.get(_STYLE_NAME)).properties
+        sheet.margins += _margins(pages.get(style.get(STYLE + "master-page-name")))
         blocks += sheet_blocks(_SheetReader(table, sheet, reader).read())
     return blocks, len(tables)
+
+
+def _margins(page: Element | None) -> list[str]:
+    """The printed header and footer, without the lines that give a page, date or name."""
+    parts = () if page is None else page.iterchildren(STYLE + "header", STYLE + "footer")
+    return [
+        text
+        for part in parts
+        if part.get(STYLE + "display") != "false"
+        for line in part.iter(P)
+        if all(inner.tag in (P, TEXT + "span", TEXT + "s") for inner in line.iter())
+        and (text := all_text(line).strip())
+    ]
 
 
 def _is_hidden(line: Element) -> bool:

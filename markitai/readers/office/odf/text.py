@@ -54,6 +54,7 @@ _UNSHOWN = {
 }
 _PAGE_NUMBERS = (TEXT + "page-number", TEXT + "page-count")
 _BOOKMARKS = (TEXT + "bookmark", TEXT + "bookmark-start")
+_HIDDEN = "\0"  # in place of a style's name, once a field has hidden its paragraph
 _MOST_REPEATS = 1024
 _BYTES_PER_CELL = 512  # what a repeated cell is charged against the limit on unpacking
 
@@ -127,6 +128,9 @@ class TextReader:
         if indent := style.properties.get(FO + "margin-left"):
             entry.depth = Depth(0, points(indent))
         self._inlines(element, self.styles.look(look, "paragraph", name), None, entry)
+        if entry.style == _HIDDEN:
+            self.hide(all_text(element))
+            return Entry([])
         return entry
 
     def _heading_label(self, heading: Element, level: int) -> str | None:
@@ -171,6 +175,8 @@ class TextReader:
             entry.lost_page_number = True
         elif tag in _UNSHOWN:
             pass
+        elif tag == TEXT + "hidden-paragraph" and element.get(TEXT + "is-hidden") == "true":
+            entry.style = _HIDDEN
         elif look.concealed or element.get(TEXT + "is-hidden") == "true":
             self.hide(all_text(element))
         elif tag == TEXT + "note":

@@ -8,7 +8,7 @@ from markitai.readers.office.flow import once_each
 from markitai.readers.office.ppt.file import Deck
 from markitai.readers.office.ppt.shapes import SlideReader
 from markitai.readers.office.second_try import read_twice
-from markitai.readers.office.slide import arrange
+from markitai.readers.office.slide import arrange, first_title
 from markitai.readers.ooxml.slides import slide_blocks
 from markitai.source import Source
 
@@ -32,5 +32,8 @@ def _read(source: Source, context: Context) -> Document:
             body += once_each([footers, slide.margins()], seen) + slide.comments()
             blocks += slide_blocks(number, title, body, slide.notes(), hidden=slide.is_hidden)
     return Document(
-        blocks, title=root.title(), page_count=len(deck.slides), confidential=confidential
+        blocks,
+        title=root.title() or first_title(blocks),
+        page_count=len(deck.slides),
+        confidential=confidential,
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 from markitai import document
@@ -27,8 +28,10 @@ _CHARACTER = frozenset([*_STYLE_BITS, *b"v deleted f fs cf cb highlight chcbpat 
 _PARAGRAPH = frozenset(b"s outlinelevel ls ilvl li intbl itap cbpat shading".split())
 _ROW = frozenset(b"trowd trleft trhdr cellx clmrg clvmrg clcbpat clshdng ts".split())
 _BREAKS = frozenset(b"par sect page cell nestcell row nestrow".split())
-_OTHER = b"plain pard nosupersub shpfblwtxt".split()
+_OTHER = b"titlepg facingp plain pard nosupersub shpfblwtxt".split()
 WORDS = _CHARACTER.union(_PARAGRAPH, _ROW, _BREAKS, _OTHER, definitions.WORDS, objects.WORDS)
+# The text of a left or first page's header is kept after its option is turned off.
+_MARGIN_SWITCHES = {b"l": b"facingp", b"f": b"titlepg"}
 _NO_TEXT = frozenset(
     b"fonttbl colortbl stylesheet info listtable listoverridetable revtbl filetbl xe tc tcn "
     b"nonesttables shprslt fldinst sp pn ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn".split()
@@ -260,7 +263,14 @@ class TextReader:
         if not self.now.character.get(b"deleted") and (blocks := self._story(group, UNKNOWN)):
             self.now.entry.attached.append(Aside("comment", blocks, self._comment_author))
 
+    @cached_property
+    def _settings(self) -> set[bytes]:
+        return {word for group in (self.root, *self.root.groups()) for word in group.controls()}
+
     def _margin(self, group: Group) -> None:
+        switch = _MARGIN_SWITCHES.get(group.name[6:])
+        if switch and switch not in self._settings:
+            return
         self.margins[group.name[:6]].append(self._story(group, self.now.paper, in_margin=True))
 
     def _picture(self, group: Group) -> None:

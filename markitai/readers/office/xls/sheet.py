@@ -9,11 +9,13 @@ from markitai.readers.office.xls.drawings import Drawings
 from markitai.readers.office.xls.records import STARTS, continued_strings, substream
 from markitai.readers.office.xls.workbook import Workbook
 from markitai.readers.sheets import Area, Sheet
+from markitai.readers.sheets.margins import margin_texts
 from markitai.readers.sheets.model import Chunk
 
 _SHARED_TEXT, _NUMBER, _PACKED, _PACKED_RUN, _TRUTH = 0x00FD, 0x0203, 0x027E, 0x00BD, 0x0205
 _TEXTS, _FORMULAS, _FORMULA_TEXTS = (0x0204, 0x00D6), (0x0006, 0x0206, 0x0406), (0x0207, 0x0007)
 _ROW, _COLUMNS, _MERGES, _LINK = 0x0208, 0x007D, 0x00E5, 0x01B8
+_MARGINS = (0x0014, 0x0015)
 _PAINTS = (0x01B0, 0x0879, 0x0872, 0x0878, 0x00E9)  # conditional formats, tables, a backdrop
 _OLD_INTEGER, _OLD_CELLS, _CHART = 0x0002, range(0x0002, 0x0007), 0x0020
 _URL_MONIKER, _FILE_MONIKER = b"\xe0\xc9\xea\x79", b"\x03\x03\x00\x00"
@@ -30,7 +32,7 @@ class SheetReader:
     def read(self, offset: int) -> None:
         book, put, style_of = self.book, self.grid.put, self.book.style
         strings = book.strings
-        if book.has_invisible_style():
+        if book.has_white_style():
             self.grid.is_painted = any(r[0] in _PAINTS for r in substream(book.stream, offset))
         records = substream(book.stream, offset)
         for kind, data, more in records:
@@ -74,6 +76,8 @@ class SheetReader:
             self._awaiting_text = None
         elif kind == _COLUMNS and data[8] & 1:
             self.sheet.hidden_columns.update(range(u16(data), min(u16(data, 2), 255) + 1))
+        elif kind in _MARGINS and data:
+            self.sheet.margins += margin_texts(book.text(data, 0, 2 if book.version == 8 else 1))
         elif kind == _MERGES:
             self.sheet.merges += (_area(data, at) for at in range(2, len(data) - 7, 8))
         elif kind == _LINK:

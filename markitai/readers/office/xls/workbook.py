@@ -1,7 +1,6 @@
 """What a workbook's sheets share: strings, styles, pictures and the list of sheets."""
 
 import struct
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -9,11 +8,10 @@ from markitai.errors import damaged
 from markitai.readers.office import art
 from markitai.readers.office.codepages import CHARSET_PAGES, codec
 from markitai.readers.office.compound import u16, u32
-from markitai.readers.office.grid import CellStyle
+from markitai.readers.office.grid import CellStyle, cell_style
 from markitai.readers.office.xls.records import STARTS, characters, continued_strings, substream
-from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE
 from markitai.readers.sheets import Area
-from markitai.readers.sheets.number_formats import BUILT_IN, formatter
+from markitai.readers.sheets.number_formats import BUILT_IN
 
 _PASSWORD, _CODE_PAGE, _DATES_FROM_1904, _PALETTE = 0x002F, 0x0042, 0x0022, 0x0092
 _SHEET, _STRINGS, _DRAWINGS = 0x0085, 0x00FC, 0x00EB
@@ -103,24 +101,18 @@ class Workbook:
                 return
         self.pictures = art.record_at(bytes(drawings), 0).child(art.BLIP_STORE).children()
 
-    def has_invisible_style(self) -> bool:
-        return any(self.style(index).invisible for index in range(len(self._styles)))
+    def has_white_style(self) -> bool:
+        return any(self.style(index).blends_in for index in range(len(self._styles)))
 
     def _style(self, index: int) -> CellStyle:
         data = b"".join(self._styles[index : index + 1]).ljust(20, b"\0")
         if self.version < 5:
-            return CellStyle(self._formatter(data[2] & 0x3F if self.version == 2 else data[1]))
-        number = u16(data)
-        font = b"".join(self._fonts[number - (number > 4) :][:1])  # there is no font 4
-        if not font:
-            return CellStyle(self._formatter(u16(data, 2)))
+            number, font = data[2] & 0x3F if self.version == 2 else data[1], bytes(8)
+        else:
+            place = u16(data) - (u16(data) > 4)  # there is no font 4
+            number, font = u16(data, 2), b"".join(self._fonts[place : place + 1]) or bytes(8)
         pattern, fill = (data[17] >> 2, data[18]) if self.version == 8 else (data[10] & 63, data[8])
         on_white = not pattern or (pattern == 1 and fill & 0x7F in self._whites)
-        invisible = 0 < u16(font) <= 20 * LARGEST_UNREADABLE or (
-            on_white and u16(font, 4) in self._whites
-        )
-        return CellStyle(self._formatter(u16(data, 2)), u16(font, 6) > 500, invisible)
-
-    def _formatter(self, number: int) -> Callable[[float], str]:
+        blends_in = on_white and u16(font, 4) in self._whites
         code = self._formats.get(number) or BUILT_IN.get(number, "General")
-        return formatter(code, self.from_1904)
+        return cell_style(code, self.from_1904, (u16(font), u16(font, 6)), blends_in=blends_in)
