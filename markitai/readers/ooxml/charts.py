@@ -36,6 +36,9 @@ def chart_blocks(package: Package, part: str) -> list[Block]:
     if caption := ", ".join(filter(None, axis_titles)):
         blocks.append(Paragraph([caption]))
     blocks += (_table(group, category_title) for group in groups)
+    if not groups and (ranges := dict.fromkeys(cells.text for cells in space.iter("{*}f"))):
+        # Generated workbooks leave the values in the cells alone.
+        blocks.append(Paragraph([f"Chart: {', '.join(filter(None, ranges))}"]))
     for labels in space.iter("{*}dLbl"):
         typed = (line for line in plain_lines(labels) if "[" not in line)  # not "[VALUE]" fields
         blocks += (Paragraph([line]) for line in typed)
@@ -60,7 +63,7 @@ def _axis_titles(space: Element) -> tuple[str, list[str]]:
 
 
 def _all_series(space: Element, date1904: bool) -> list[_Series]:
-    found = []
+    found: list[_Series] = []
     shared_data = {data.get("id"): data for data in space.iterfind("{*}chartData/{*}data")}
     for series in space.iterfind("{*}chart/{*}plotArea/*/*"):
         kind = local_name(series)

@@ -21,6 +21,8 @@ def grid_blocks(grid: Grid, declared_header_rows: int = 0) -> list[Block]:
             cell.blocks if isinstance(cell, Cell) else [Paragraph([cell])] for cell in cells
         )
         return [block for blocks in contents for block in blocks]
+    if caption := _caption(grid):
+        return caption + grid_blocks(grid[1:], declared_header_rows - 1)
     return [Table(grid, _header_row_count(grid, declared_header_rows))]
 
 
@@ -51,6 +53,18 @@ def _is_frame(grid: Grid) -> bool:
         block for row in grid for cell in row if isinstance(cell, Cell) for block in cell.blocks
     )
     return any(isinstance(block, Table | Heading) for block in inner)
+
+
+def _caption(grid: Grid) -> list[Block]:
+    """A first row across the whole table is its title, unless later rows head sections alike."""
+    width = max(map(len, grid))
+    banners = (
+        isinstance(cell, Cell) and cell.colspan == width and cell.rowspan == 1
+        for cell in (row[0] for row in grid[:-1])
+    )
+    first = grid[0][0]
+    is_title = len(grid) > 2 and width > 1 and next(banners) and not any(banners)
+    return first.blocks if is_title and isinstance(first, Cell) else []
 
 
 def _header_row_count(grid: Grid, declared: int) -> int:

@@ -1,5 +1,9 @@
 """Namespaces, spelled as lxml prefixes them to names, and the values that attributes share."""
 
+from collections.abc import Callable
+from operator import itemgetter
+from typing import cast
+
 from markitai.readers.ooxml.package import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -15,6 +19,9 @@ FALSE = ("0", "false", "off")
 
 # Extensions whose content is better than their fallback: shapes, equations and newer charts.
 _UNDERSTOOD = ("wps", "wpg", "wpc", "wp14", "w14", "a14", "p14", "cx", "v")
+
+# Slicing an element is quicker than iterating over it.
+children = cast("Callable[[Element], list[Element]]", itemgetter(slice(None)))
 
 
 def local_name(element: Element) -> str:

@@ -12,6 +12,7 @@ from lxml import etree
 
 from markitai.context import Context
 from markitai.errors import MarkitaiError, damaged, limit_exceeded
+from markitai.readers.ooxml.prose import real_title
 from markitai.source import Source
 
 Element: TypeAlias = etree._Element
@@ -20,11 +21,6 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Ru
 _LIBXML_DEPTH = 256  # what libxml2 allows unless told that the tree is huge
 _BOMB_RATIO = 400  # deflate reaches 1,032; generated tables reach about 300
 _STRICT_NAMESPACE = re.compile(rb'(?<==["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
-# What templates leave in the title property.
-_PLACEHOLDER_TITLE = re.compile(
-    r"(?i)|untitled|title|(slide|folie|diapositive|document|presentation) ?\d*"
-    r"|(\w+ )?(de |do |di )?powerpoint([ -]\w+)?"
-)
 
 
 class Relationship(NamedTuple):
@@ -174,8 +170,13 @@ class Package:
 
     def title(self) -> str:
         core = self.related_xml("", "core-properties")
-        title = "" if core is None else " ".join(core.findtext("{*}title", "").split())
-        return "" if _PLACEHOLDER_TITLE.fullmatch(title) else title
+        return "" if core is None else real_title(core.findtext("{*}title", ""))
+
+    def charge(self, size: int) -> None:
+        """Count bytes against the limit on what one input may unpack to."""
+        self.context.unpacked_bytes += size
+        if self.context.unpacked_bytes > self.context.options.limits.max_unpacked_bytes:
+            raise self._too_large("unpacks to too much")
 
     def _member(self, name: str) -> zipfile.ZipInfo | None:
         found = self._members.get(name.lower())
@@ -198,12 +199,10 @@ class Package:
     def _refuse_bombs(self) -> None:
         limit = self.context.options.limits.max_unpacked_bytes
         members = self._members.values()
-        self.context.unpacked_bytes += sum(info.file_size for info in members)
+        self.charge(sum(info.file_size for info in members))
         overblown = sum(
             info.file_size for info in members if info.file_size > _BOMB_RATIO * info.compress_size
         )
-        if self.context.unpacked_bytes > limit:
-            raise self._too_large("unpacks to too much")
         if overblown > limit // 128:
             raise self._too_large(f"unpacks to over {_BOMB_RATIO} times its size, like a zip bomb")
 

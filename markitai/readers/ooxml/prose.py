@@ -1,5 +1,6 @@
 """Rules that hold for any word processor's documents."""
 
+import re
 from collections import Counter
 
 from markitai.document import (
@@ -16,6 +17,16 @@ from markitai.document import (
 
 _LONGEST_TYPED_HEADING = 120  # characters
 _DEEPEST_TYPED_HEADING = 4
+# What templates leave in the title property.
+_PLACEHOLDER_TITLE = (
+    r"(?i)untitled|title|(slide|folie|diapositive|document|presentation) ?\d*"
+    r"|(\w+ )?(de |do |di )?powerpoint([ -]\w+)?"
+)
+
+
+def real_title(text: str) -> str:
+    title = " ".join(text.split())
+    return title if title and not re.fullmatch(_PLACEHOLDER_TITLE, title) else ""
 
 
 def with_typed_headings(

@@ -34,7 +34,7 @@ _ACROSS, _DOWN = 0, 1
 def slide_blocks(
     number: int, title: list[Inline], body: list[Block], notes: list[Block], *, hidden: bool = False
 ) -> list[Block]:
-    heading = title if plain_text(title).strip() else [f"Slide {number}"]
+    heading: list[Inline] = title if plain_text(title).strip() else [f"Slide {number}"]
     blocks: list[Block] = [
         PageStart(number, "slide"),
         Heading(2, [*heading, " (hidden)"] if hidden else heading),

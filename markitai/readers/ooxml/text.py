@@ -29,6 +29,7 @@ from markitai.readers.ooxml.names import (
     R,
     attribute,
     child,
+    children,
     chosen_branch,
     integer,
 )
@@ -52,6 +53,7 @@ _SYSTEMS = {
     "ea1Chs": "chineseCounting",
     "ea1Cht": "chineseCounting",
 }
+_STEP = 36  # points; stands for a level's indent, so that a plain paragraph joins the item above
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
@@ -80,12 +82,12 @@ class TextReader:
         lists = ListBuilder(blocks)
         levels: dict[int, _Level] = {}
         counters: dict[int, tuple[_Level, int]] = {}
-        for element in body[:]:
+        for element in children(body):
             if element.tag != _PARAGRAPH:
                 if element.tag == A + "lstStyle" and len(element):
                     inherited = [*inherited, element]
                 continue
-            content, inlines = element[:], list[Inline]()
+            content, inlines = children(element), list[Inline]()
             properties = (
                 content.pop(0) if content and content[0].tag == _PARAGRAPH_PROPERTIES else None
             )
@@ -99,11 +101,11 @@ class TextReader:
             label = _label(level, index, counters)
             item = inlines if level.bullet else without_typed_bullet(inlines)
             if item:
-                lists.add(Depth(index), label, [Paragraph(item)])
+                lists.add(Depth(index, _STEP * (index + 1)), label, [Paragraph(item)])
             elif all(inline == "\n" or _is_code(inline) for inline in inlines):
                 add_code_line(plain_text(inlines), blocks)
             else:
-                blocks.append(Paragraph(inlines))
+                lists.holder(_STEP * index).append(Paragraph(inlines))
         return blocks
 
     def _read_inlines(self, content: list[Element], out: list[Inline]) -> None:
@@ -123,7 +125,7 @@ class TextReader:
 
     def _read_run(self, run: Element, out: list[Inline]) -> None:
         text, properties = "", None
-        for piece in run[:]:
+        for piece in children(run):
             if piece.tag == _TEXT:
                 text = (piece.text or "").replace("_x000B_", "\n")
             elif piece.tag == _RUN_PROPERTIES:
@@ -134,7 +136,7 @@ class TextReader:
             out.append(text)
             return
         bits, link, fill, highlight, has_edge = _style_bits(properties), None, None, None, False
-        for setting in properties[:]:
+        for setting in children(properties):
             tag = setting.tag
             if tag in FILLS:
                 fill = setting
@@ -203,7 +205,7 @@ def _inherited_level(list_styles: Sequence[Element], index: int) -> _Level:
 
 
 def _overridden(level: _Level, properties: Element) -> _Level:
-    for setting in properties[:]:
+    for setting in children(properties):
         if setting.tag in _BULLETS:
             mark = _BULLETS[setting.tag]
             bullet = setting.get("type", "arabicPeriod") if mark is None else mark

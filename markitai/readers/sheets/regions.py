@@ -227,14 +227,15 @@ class _Finder:
         """Part the table from remarks written straight under it."""
         end = len(table)
         if not all(row.is_lone for row in table):
-            while end > 1 and self._is_note(table[end - 1], table[0].left):
-                end -= 1
+            left = _leftmost(used_columns(table))
+            for position in reversed(range(1, len(table))):
+                if not table[position].is_lone or table[position].left > left:
+                    break
+                end = position if self._is_note(table[position]) else end
         notes = [Region(table[end:], False)] if table[end:] else []
         return [Region(table[:end], True), *notes]
 
-    def _is_note(self, row: GridRow, left: int) -> bool:
-        if not row.is_lone or row.left > left:
-            return False
+    def _is_note(self, row: GridRow) -> bool:
         merge = self.merges.get((row.index, row.left))
         return len(row.cells[row.left]) >= _SENTENCE or bool(merge and merge.right > merge.left + 1)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from markitai.document import Cell, Inline, Paragraph, Row, Span, Table
+from markitai.document import Block, Cell, Inline, Paragraph, Row, Span, Table
 from markitai.readers.sheets.model import HIDDEN_ROW, Area, Chunk, Line, Sheet, mask_columns
 from markitai.readers.sheets.regions import GridRow, is_all_labels, used_columns
 
@@ -118,10 +118,16 @@ def _with_hidden_marks(header: GridRow, hidden: set[int]) -> Line | None:
 def _header_rows(rows: list[GridRow], merges: list[Area], columns: list[int]) -> int:
     """A label merged across columns is followed by the labels of those columns."""
     count = 1
+    body = next((row for row in rows[: _MOST_HEADER_ROWS + 1] if not is_all_labels(row)), None)
     while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and is_all_labels(rows[count]):
         above, below = rows[count - 1], rows[count]
         # So is a first line of labels, if the next has none for the column that names the rows.
-        runs_on = below.left > rows[count + 1].left and not is_all_labels(rows[count + 1])
+        runs_on = (
+            body is not None
+            and body.index > below.index
+            and not body.chunk
+            and below.left > body.left
+        )
         if not runs_on and not any(
             merge.top == above.index
             and merge.bottom < below.index
@@ -149,5 +155,5 @@ def _merge(
             return  # merges overlap, which no program allows
         for row in grid[top:bottom]:
             row[left:right] = [""] * (right - left)
-        blocks = first.blocks if isinstance(first, Cell) else [Paragraph([first])]
+        blocks: list[Block] = first.blocks if isinstance(first, Cell) else [Paragraph([first])]
         grid[top][left] = Cell(blocks, bottom - top, right - left)

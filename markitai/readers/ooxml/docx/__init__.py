@@ -6,7 +6,7 @@ from markitai.errors import damaged
 from markitai.readers.ooxml.docx.margins import margin_blocks
 from markitai.readers.ooxml.docx.parts import Parts
 from markitai.readers.ooxml.docx.story import Story
-from markitai.readers.ooxml.names import W, child
+from markitai.readers.ooxml.names import W, child, children
 from markitai.readers.ooxml.package import Package
 from markitai.readers.ooxml.prose import with_typed_headings
 from markitai.source import Source
@@ -19,7 +19,7 @@ def read(source: Source, context: Context) -> Document:
         if body is None:
             raise damaged(source.name, "it has no document body")
         story = Story(parts, parts.main)
-        blocks = story.read(body[:])
+        blocks = story.read(children(body))
         if not parts.has_headings:
             blocks = with_typed_headings(
                 blocks, story.bold_lines, story.sizes, top=2 if parts.titles else 1
@@ -39,5 +39,5 @@ def _notes(parts: Parts) -> list[Block]:
     while waiting := list(parts.cited_notes.items())[len(notes) :]:  # a note may cite another
         for (kind, key), label in waiting:
             part, by_id = parts.notes(kind)
-            notes.append(Note(label, Story(parts, part).read(by_id[key][:])))
+            notes.append(Note(label, Story(parts, part).read(children(by_id[key]))))
     return notes

@@ -18,6 +18,7 @@ from markitai.readers.ooxml.names import (
 from markitai.readers.ooxml.package import Element
 from markitai.readers.ooxml.visibility import WHITE, warn_invisible
 
+_NAMED = dict.fromkeys(("bg1", "lt1", "white"), WHITE)
 _WITHOUT_CONTENT = {
     "positionH", "positionV", "wrapTight", "wrapThrough", "xfrm", "prstGeom", "custGeom", "ln",
     "style", "bodyPr", "extLst", "shapetype", "cNvGraphicFramePr", "cNvPicPr",
@@ -74,10 +75,22 @@ class Drawings:
 
 
 def _fill_behind(content: Element) -> str:
-    """A box with no fill of its own may lie on anything."""
-    shape = next(content.iterancestors("{*}wsp"), None)
-    fill = child(shape, "{*}spPr", A + "solidFill", "*")
-    if fill is None or len(fill):
+    box = content.getparent()
+    shape = None if box is None else box.getparent()
+    return "" if shape is None else shape_fill(shape)
+
+
+def shape_fill(shape: Element) -> str:
+    """The colour of a DrawingML or VML shape, or "" if it is see-through."""
+    properties = child(shape, "{*}spPr")
+    if properties is None:
+        if shape.get("filled") in ("f", "false"):
+            return ""
+        named = shape.get("fillcolor", "white").partition(" ")[0].lstrip("#")
+        return UNKNOWN if child(shape, "{*}fill") is not None else _NAMED.get(named, named)
+    if child(properties, A + "noFill") is not None:
+        return ""
+    colour = child(properties, A + "solidFill", "*")
+    if colour is None or len(colour):
         return UNKNOWN
-    colour = fill.get("val", UNKNOWN)
-    return WHITE if colour in ("bg1", "lt1", "white") else colour
+    return _NAMED.get(colour.get("val", ""), colour.get("val", UNKNOWN))

@@ -3,7 +3,7 @@
 from markitai.document import Block, plain_text
 from markitai.readers.ooxml.docx.parts import Parts
 from markitai.readers.ooxml.docx.story import Story
-from markitai.readers.ooxml.names import FALSE, R, W, attribute, child
+from markitai.readers.ooxml.names import FALSE, R, W, attribute, child, children
 from markitai.readers.ooxml.package import Element
 from markitai.readers.ooxml.prose import margin_lines
 
@@ -22,7 +22,7 @@ def margin_blocks(parts: Parts) -> tuple[list[Block], list[Block]]:
         read.add(name)
         if (root := package.optional_xml(name)) is None:
             continue
-        for line in margin_lines(Story(parts, name, in_margin=True).read(root[:])):
+        for line in margin_lines(Story(parts, name, in_margin=True).read(children(root))):
             text = " ".join(plain_text(line.inlines).split())
             if any(map(str.isalnum, text)) and text not in seen:
                 seen.add(text)

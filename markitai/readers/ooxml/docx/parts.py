@@ -1,20 +1,19 @@
 """What all the text of one Word document shares."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from markitai.document import CODE, Heading, Span
 from markitai.readers.ooxml.docx.folding import parse_folded
 from markitai.readers.ooxml.docx.numbering import Numbering
 from markitai.readers.ooxml.docx.styles import UNKNOWN, Styles
 from markitai.readers.ooxml.graphics import Graphics
-from markitai.readers.ooxml.names import W, attribute, child, integer
+from markitai.readers.ooxml.names import W, attribute, child
 from markitai.readers.ooxml.package import Element, Package
 from markitai.readers.ooxml.visibility import WHITE
 
-_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
-_VML = "{urn:schemas-microsoft-com:vml}"
-_BACKDROP_REACH = 30  # paragraphs, about a page
-_BACKDROP_HEIGHT = 2_000_000  # EMU; a header's picture this tall reaches under the text
+if TYPE_CHECKING:
+    from markitai.readers.ooxml.docx.backdrops import Backdrops
 
 
 class Parts:
@@ -71,34 +70,15 @@ class Parts:
                 break
         return total > 1000 and typed > 0.9 * total
 
+    @cached_property
+    def backdrops(self) -> "Backdrops":
+        from markitai.readers.ooxml.docx.backdrops import Backdrops
+
+        return Backdrops(self.package, self.main, self.root)
+
     def paragraph_number(self, run: Element) -> int:
         return self._paragraph_numbers.get(next(run.iterancestors(W + "p"), run), 0)
 
     @cached_property
     def _paragraph_numbers(self) -> dict[Element, int]:
         return {paragraph: number for number, paragraph in enumerate(self.root.iter(W + "p"), 1)}
-
-    def may_have_backdrop(self, run: Element) -> bool:
-        """A shape or picture may lie behind the run, as on a cover, and show light text."""
-        everywhere, covered = self._backdrops
-        return everywhere or any(paragraph in covered for paragraph in run.iterancestors(W + "p"))
-
-    @cached_property
-    def _backdrops(self) -> tuple[bool, set[Element]]:
-        for header in map(self.package.optional_xml, self.package.related(self.main, "header")):
-            for anchor in () if header is None else header.iter(_DRAWING + "anchor"):
-                if integer(attribute(child(anchor, _DRAWING + "extent"), "cy")) > _BACKDROP_HEIGHT:
-                    return True, set()
-        holders = {
-            paragraph
-            for shape in self.root.iter(_DRAWING + "anchor", _VML + "shape", _VML + "rect")
-            if shape.get("behindDoc") in ("1", "true") or "z-index:-" in shape.get("style", "")
-            for paragraph in shape.iterancestors(W + "p")
-        }
-        paragraphs = list(self._paragraph_numbers)
-        return False, {
-            near
-            for position, paragraph in enumerate(paragraphs)
-            if paragraph in holders
-            for near in paragraphs[max(0, position - _BACKDROP_REACH) : position + _BACKDROP_REACH]
-        }

@@ -16,6 +16,7 @@ from markitai.readers.ooxml.names import (
     W,
     attribute,
     child,
+    children,
     chosen_branch,
     integer,
     local_name,
@@ -70,7 +71,7 @@ class Runs:
                     self._read_container(element, look, out, link)
                 continue
             own = look
-            for piece in element[:]:
+            for piece in children(element):
                 tag = piece.tag
                 if tag == _TEXT:
                     text = piece.text
@@ -122,8 +123,7 @@ class Runs:
         if not blends_in(colour, self.background or self._parts.page_colour):
             self.legible = colour
             return False
-        # A header's text usually lies on its artwork.
-        return bool(self.background) or not (self._in_margin or self._parts.may_have_backdrop(run))
+        return bool(self.background) or not self._parts.backdrops.may_be_behind(run)
 
     def _place(self, run: Element) -> str:
         if self._part != self._parts.main:
@@ -139,14 +139,16 @@ class Runs:
         elif name == "hyperlink":
             address = self._parts.package.address(self._part, element.get(R + "id")) or ""
             anchor = element.get(W + "anchor")
-            self.read(element[:], look, out, f"{address}#{anchor}" if anchor else address or link)
+            self.read(
+                children(element), look, out, f"{address}#{anchor}" if anchor else address or link
+            )
         elif name == "fldSimple":
             self.fields.mark("begin")
             self.fields.instruct(element.get(W + "instr", ""))
             if drawn := self.fields.mark("separate"):
                 out.append(drawn)
             else:
-                self.read(element[:], look, out, link)
+                self.read(children(element), look, out, link)
             self.fields.mark("end")
         elif name in ("oMath", "oMathPara"):
             from markitai.readers.ooxml.equations import latex
@@ -157,7 +159,7 @@ class Runs:
         elif element.tag == ALTERNATE_CONTENT:
             self.read(chosen_branch(element), look, out, link)
         else:  # insertions, content controls, smart tags and the like
-            self.read(element[:], look, out, link)
+            self.read(children(element), look, out, link)
 
     def _read_special(self, piece: Element, look: Look, out: list[Inline], link: str | None) -> str:
         """Any text is returned, to be formatted like the rest of the run."""

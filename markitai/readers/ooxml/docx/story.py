@@ -19,7 +19,7 @@ from markitai.readers.ooxml.docx.runs import Runs
 from markitai.readers.ooxml.docx.styles import VANISHED, Format
 from markitai.readers.ooxml.docx.tables import Tables
 from markitai.readers.ooxml.lists import Depth, ListBuilder
-from markitai.readers.ooxml.names import ALTERNATE_CONTENT, M, R, W, chosen_branch
+from markitai.readers.ooxml.names import ALTERNATE_CONTENT, M, R, W, children, chosen_branch
 from markitai.readers.ooxml.package import Element
 from markitai.readers.ooxml.prose import is_only_page_label
 from markitai.readers.ooxml.typed import add_code_line, without_typed_bullet
@@ -38,7 +38,7 @@ class Story:
         self._parts, self._part, self._in_margin = parts, part, in_margin
         self._styles = parts.styles
         self._runs = Runs(parts, part, self._read_inner, in_margin=in_margin)
-        self._joining: list[Inline] = []  # text whose paragraph mark was deleted
+        self._joining: list[Inline] = []  # text that runs on into the next paragraph
         self._tables = Tables(parts.styles, self.read)
         self._table_depth = 0
 
@@ -46,9 +46,13 @@ class Story:
         blocks: list[Block] = []
         self._read_into(elements, background, blocks, ListBuilder(blocks))
         if self._joining:
-            blocks.append(Paragraph(self._joining))
-            self._joining = []
+            self._stop_joining(blocks)
         return blocks
+
+    def _stop_joining(self, blocks: list[Block]) -> None:
+        if not _is_blank(self._joining):
+            blocks.append(Paragraph(self._joining))
+        self._joining = []
 
     def unanchored_comments(self) -> list[Block]:
         self._runs.comments = []
@@ -57,7 +61,9 @@ class Story:
         return self._runs.comments
 
     def _read_inner(self, part: str, container: Element, background: str) -> list[Block]:
-        return Story(self._parts, part, in_margin=self._in_margin).read(container[:], background)
+        return Story(self._parts, part, in_margin=self._in_margin).read(
+            children(container), background
+        )
 
     def _read_into(
         self, elements: list[Element], background: str, blocks: list[Block], lists: ListBuilder
@@ -66,9 +72,10 @@ class Story:
         for element in elements:
             tag = element.tag
             if tag == _PARAGRAPH:
-                self._read_paragraph(element[:], background, blocks, lists)
+                self._read_paragraph(children(element), background, blocks, lists)
             elif tag == _TABLE:
                 self._parts.package.context.tick()
+                self._stop_joining(blocks)
                 self._table_depth += 1
                 blocks += self._tables.blocks(element, background)
                 self._table_depth -= 1
@@ -79,7 +86,7 @@ class Story:
             elif tag == W + "altChunk":
                 blocks += self._imported(element)
             elif tag not in _PASSED_OVER:
-                inside = chosen_branch(element) if tag == ALTERNATE_CONTENT else element[:]
+                inside = chosen_branch(element) if tag == ALTERNATE_CONTENT else children(element)
                 self._read_into(inside, background, blocks, lists)
             if runs.comments and not self._table_depth:
                 blocks += runs.comments
@@ -96,7 +103,7 @@ class Story:
             runs.background, runs.legible = shape.shading or background, ""
         runs.largest_size = 0
         runs.read(content, shape.look, inlines)
-        if shape.mark_deleted:
+        if shape.joins_next:
             self._joining = inlines
             return
         if runs.fields.dropped_page_number:
@@ -113,9 +120,11 @@ class Story:
         elif shape.role or shape.level:
             self._add_styled(inlines, shape, marker, blocks, lists)
         elif marker:
-            lists.add(*marker, holder := [Paragraph(inlines)])
+            holder = [Paragraph(inlines)]
+            lists.add(*marker, holder)
         elif item := without_typed_bullet(inlines):
-            lists.add(Depth(0, shape.indent or 0, shape.indent), "", holder := [Paragraph(item)])
+            holder = [Paragraph(item)]
+            lists.add(Depth(0, shape.indent or 0, shape.indent), "", holder)
         else:
             holder = lists.holder(shape.indent) if shape.indent else blocks
             self._add_plain(inlines, shape, holder)

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple, TypeAlias
 
 from markitai.document import BOLD, CODE, ITALIC, STRIKE, SUBSCRIPT, SUPERSCRIPT
-from markitai.readers.ooxml.names import FALSE, TRUE, W, attribute, child, integer
+from markitai.readers.ooxml.names import FALSE, TRUE, W, attribute, child, children, integer
 from markitai.readers.ooxml.package import Element
 from markitai.readers.ooxml.symbols import is_monospaced, is_symbol_font
 from markitai.readers.ooxml.visibility import BLACK, WHITE
@@ -28,11 +28,12 @@ _SIZE, _COLOUR, _FONTS, _SHADING = W + "sz", W + "color", W + "rFonts", W + "shd
 _HIGHLIGHT, _RAISED, _RUN_STYLE = W + "highlight", W + "vertAlign", W + "rStyle"
 _RUN_PROPERTIES = {*_TOGGLES, _SIZE, _COLOUR, _FONTS, _SHADING, _HIGHLIGHT, _RAISED, _RUN_STYLE}
 _ASCII, _STYLE_ID, _DEFAULT = W + "ascii", W + "styleId", W + "default"
+_THEME_FONT = W + "asciiTheme"
 _SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 _HIGHLIGHTS = {"none": "", "black": BLACK, "white": WHITE, "yellow": "FFFF00", "red": "FF0000"}
 _STYLE, _NUMBERING, _INDENT, _OUTLINE = W + "pStyle", W + "numPr", W + "ind", W + "outlineLvl"
-_MARK = W + "rPr"
-_PARAGRAPH_PROPERTIES = {_STYLE, _NUMBERING, _INDENT, _OUTLINE, _SHADING, _MARK}
+_MARK, _FRAME = W + "rPr", W + "framePr"
+_PARAGRAPH_PROPERTIES = {_STYLE, _NUMBERING, _INDENT, _OUTLINE, _SHADING, _MARK, _FRAME}
 _GONE = (W + "del", W + "moveFrom")
 # Built-in styles are stored under their English names in every language.
 _NUMBERED_NAME = re.compile(r"(heading|toc) ?([1-9])")
@@ -59,7 +60,7 @@ class Format(NamedTuple):
     indent: float | None = None  # points
     indent_overrides_list: bool = False
     shading: str = ""
-    mark_deleted: bool = False  # so it joins the next paragraph
+    joins_next: bool = False  # its mark was deleted, or it is a drop cap
     mark_hidden: bool = False
 
 
@@ -119,7 +120,7 @@ class Styles:
 
     def _format(self, properties: Element, base: Format | None = None) -> Format:
         found = base or self.normal
-        for setting in properties[:]:
+        for setting in children(properties):
             tag = setting.tag
             if tag not in _PARAGRAPH_PROPERTIES:
                 continue
@@ -128,11 +129,13 @@ class Styles:
                     name = setting.get(VAL, "")
                     found = self._formats.get(name) or self._style_format(name)
             elif tag == _MARK:
-                for mark in self.folded.get(setting.text, setting)[:]:
+                for mark in children(self.folded.get(setting.text, setting)):
                     if (tag := mark.tag) in _GONE:
-                        found = found._replace(mark_deleted=True)
+                        found = found._replace(joins_next=True)
                     elif _TOGGLES.get(tag) == VANISHED and mark.get(VAL) not in FALSE:
                         found = found._replace(mark_hidden=True)
+            elif tag == _FRAME:
+                found = found._replace(joins_next=setting.get(W + "dropCap", "none") != "none")
             elif tag == _NUMBERING:
                 found = _in_list(found, setting)
             elif tag == _INDENT:
@@ -147,12 +150,12 @@ class Styles:
 
     def _look(self, properties: Element, look: Look, *, in_style: bool = False) -> Look:
         bits, size, colour, shading, font = look
-        for setting in properties[:]:
+        for setting in children(properties):
             tag = setting.tag
             if tag not in _RUN_PROPERTIES:
                 continue
             if tag == _FONTS:
-                if name := setting.get(_ASCII):
+                if name := setting.get(_THEME_FONT) or setting.get(_ASCII):
                     code, font = self._fonts.get(name) or self._classify(name)
                     bits = bits & ~CODE | code
                 continue
@@ -160,7 +163,9 @@ class Styles:
             if bit := _TOGGLES.get(tag):
                 bits = bits & ~bit if value in FALSE else bits | bit
             elif tag == _SIZE:
-                size = int(value) if value.isdecimal() else round(twips(value) / 10) or size
+                size = (
+                    integer(value, size) if value.isdecimal() else round(twips(value) / 10) or size
+                )
             elif tag == _COLOUR:
                 colour = "" if value == "auto" else value
             elif tag == _RAISED:
@@ -218,7 +223,7 @@ def _named(found: Format, name: str) -> Format:
 
 def _in_list(found: Format, numbering: Element) -> Format:
     list_id, level = found.list_id, found.list_level
-    for setting in numbering[:]:
+    for setting in children(numbering):
         if setting.tag == W + "numId":
             list_id = setting.get(VAL, "")
         elif setting.tag == W + "ilvl":

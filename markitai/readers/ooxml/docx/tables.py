@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from markitai.document import Block, Cell, Paragraph
 from markitai.readers.ooxml.docx.styles import UNKNOWN, VAL, Styles, shading_colour
 from markitai.readers.ooxml.grids import grid_blocks
-from markitai.readers.ooxml.names import FALSE, W, attribute, child, integer
+from markitai.readers.ooxml.names import FALSE, W, attribute, child, children, integer
 from markitai.readers.ooxml.package import Element
 
 _ROW, _CELL, _CELL_PROPERTIES = W + "tr", W + "tc", W + "tcPr"
@@ -67,7 +67,7 @@ class Tables:
         merging: dict[int, Cell] = {}
         started: Cell | None = None
         for element in _members(row, _CELL):
-            content, settings = element[:], _PLAIN
+            content, settings = children(element), _PLAIN
             if content and content[0].tag == _CELL_PROPERTIES:
                 properties = content.pop(0)
                 settings = self._folded_settings.get(properties.text) or self._settings(properties)
@@ -96,7 +96,7 @@ class Tables:
 
     def _settings(self, properties: Element) -> _CellSettings:
         key, found = properties.text, _PLAIN
-        for setting in self._styles.folded.get(key, properties)[:]:
+        for setting in children(self._styles.folded.get(key, properties)):
             tag = setting.tag
             if tag == _SPAN:
                 found = found._replace(span=min(max(integer(setting.get(VAL)), 1), _WIDEST))
@@ -121,7 +121,7 @@ class Tables:
 
 def _members(parent: Element, wanted: str) -> list[Element]:
     members = []
-    for element in parent[:]:
+    for element in children(parent):
         if (tag := element.tag) == wanted:
             members.append(element)
         elif tag in _WRAPPERS:
@@ -130,9 +130,9 @@ def _members(parent: Element, wanted: str) -> list[Element]:
 
 
 def _row_settings(row: Element) -> dict[str, str]:
-    for element in row[:2]:
+    for element in children(row)[:2]:
         if element.tag == _ROW_PROPERTIES:
-            return {setting.tag: setting.get(VAL, "") for setting in element[:]}
+            return {setting.tag: setting.get(VAL, "") for setting in children(element)}
     return {}
 
 

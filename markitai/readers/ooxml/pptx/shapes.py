@@ -16,6 +16,7 @@ from markitai.readers.ooxml.names import (
     R,
     attribute,
     child,
+    children,
     chosen_branch,
     integer,
 )
@@ -36,6 +37,7 @@ from markitai.readers.ooxml.visibility import blends_in, warn_invisible
 
 _SHAPE, _GROUP, _PICTURE, _FRAME = P + "sp", P + "grpSp", P + "pic", P + "graphicFrame"
 _NOTHING_INHERITED = Inheritance([], [], None)
+_MOST_PAINTED = 500  # shapes; a drawing with more is taken to cover its slide
 _SMALLEST_TITLE = 2400  # hundredths of a point
 _LONGEST_TITLE = 150  # characters
 
@@ -81,7 +83,7 @@ class SlideReader:
 
     def body(self) -> list[Block]:
         tree = child(self._root, P + "cSld", P + "spTree")
-        shapes = [] if tree is None else self._read_group(tree[:], _Mapping())
+        shapes = [] if tree is None else self._read_group(children(tree), _Mapping())
         blocks = [block for content in reading_order(shapes) for block in content]
         if not self.title and (line := self._title_line()):
             self.title = line.inlines
@@ -130,7 +132,7 @@ class SlideReader:
                 self._leave_out(shape)
             elif tag != _GROUP:
                 found += self._read_shape(shape, mapping)
-            elif members := self._read_group(shape[:], mapping.into(shape)):
+            elif members := self._read_group(children(shape), mapping.into(shape)):
                 lefts, tops, rights, bottoms = zip(*(box for box, _ in members), strict=True)
                 around = Box(min(lefts), min(tops), max(rights), max(bottoms))
                 found.append((around, [b for blocks in reading_order(members) for b in blocks]))
@@ -229,7 +231,9 @@ class SlideReader:
                 if (colour := self._palette.fill(fill)) != TRANSPARENT:
                     return blends_in(ink, colour)
                 break
-        return blends_in(ink, self._background) and not any(
+        if not blends_in(ink, self._background) or len(self._painted) > _MOST_PAINTED:
+            return False
+        return not any(
             painted.overlaps(box) and not blends_in(ink, colour)
             for painted, colour in self._painted
         )
@@ -245,13 +249,16 @@ class SlideReader:
         roots = (self._root, self._layout.root, master.root if master else None)
         trees = (child(root, P + "cSld", P + "spTree") for root in roots)
         return [
-            area for tree in trees if tree is not None for area in self._paint(tree[:], _Mapping())
+            area
+            for tree in trees
+            if tree is not None
+            for area in self._paint(children(tree), _Mapping())
         ]
 
     def _paint(self, shapes: list[Element], mapping: _Mapping) -> Iterator[tuple[Box, str | None]]:
         for shape in shapes:
             if shape.tag == _GROUP:
-                yield from self._paint(shape[:], mapping.into(shape))
+                yield from self._paint(children(shape), mapping.into(shape))
             elif shape.tag == ALTERNATE_CONTENT:
                 yield from self._paint(chosen_branch(shape), mapping)
             elif shape.tag in (_SHAPE, _PICTURE, _FRAME):

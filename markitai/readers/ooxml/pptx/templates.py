@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from markitai.readers.ooxml.colours import FILLS, Palette
-from markitai.readers.ooxml.names import A, P, attribute, child, integer
+from markitai.readers.ooxml.names import A, P, attribute, child, children, integer
 from markitai.readers.ooxml.package import Element, Package
 from markitai.readers.ooxml.slides import Box
 from markitai.readers.ooxml.visibility import WHITE
@@ -15,7 +15,7 @@ FURNITURE = ("dt", "ftr", "hdr", "sldNum", "sldImg")
 
 class Placeholder(NamedTuple):
     kind: str
-    index: str
+    key: str
 
 
 class Inheritance(NamedTuple):
@@ -30,7 +30,7 @@ def placeholder_of(shape: Element) -> Placeholder | None:
 
 
 def transform_of(shape: Element) -> Element | None:
-    for element in shape[1:3]:
+    for element in children(shape)[1:3]:
         if element.tag == P + "xfrm":
             return element
         if len(element) and element[0].tag == A + "xfrm":
@@ -106,7 +106,7 @@ class Template:
     def _inherit(self, mark: Placeholder) -> Inheritance:
         family = _family(mark.kind)
         alike = [entry for entry in self.placeholders if _family(entry[0].kind) == family]
-        same = [entry for entry in alike if entry[0].index == mark.index]
+        same = [entry for entry in alike if entry[0].key == mark.key]
         matches = same or [
             entry for entry in alike if entry[0].kind == mark.kind or not self.master
         ]

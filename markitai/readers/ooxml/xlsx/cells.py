@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import itemgetter
-from pathlib import Path
 
 from markitai.readers.ooxml.names import TRUE
+from markitai.readers.ooxml.package import Package
 from markitai.readers.ooxml.xlsx.formulas import Formulas, hyperlink
-from markitai.readers.ooxml.xlsx.scanning import Irregular
-from markitai.readers.ooxml.xlsx.strings import rich_text
+from markitai.readers.ooxml.xlsx.scanning import Irregular, scratch_file
+from markitai.readers.ooxml.xlsx.strings import FAINT_RUN, rich_text
 from markitai.readers.ooxml.xlsx.uniform import (
     WIDEST,
     Column,
@@ -40,7 +40,8 @@ _INLINE_STRING = re.compile(r'<is><t(?: xml:space="preserve")?>([^<]+)</t></is>'
 _VALUE = re.compile(r"<v(?:\s[^>]*)?>([^<]+)</v>").search
 _FAR_RIGHT = re.compile('<c r="[A-Z]{3}').search
 _WIDEST = 16_384
-_CELLS_PER_CHUNK = 100_000
+_CELLS_PER_CHUNK = 200_000  # more than a block of XML can hold
+_POINTER_BYTES = 8
 _WORTH_A_PATTERN = 100_000  # characters
 _SAMPLE = 20_000  # characters
 _MOST_LINKS = 200_000
@@ -74,12 +75,10 @@ class Cells:
 
 
 class CellReader:
-    def __init__(
-        self, shows: Shows, new_spool: Callable[[], Path], spooled: bool, restyled: list[Area]
-    ) -> None:
+    def __init__(self, package: Package, shows: Shows, spooled: bool, restyled: list[Area]) -> None:
         """Cells in `restyled` areas may look otherwise than their style says, so they are kept."""
-        self._shows, self._new_spool, self._restyled = shows, new_spool, restyled
-        self._spool = new_spool() if spooled else None
+        self._package, self._shows, self._restyled = package, shows, restyled
+        self._spool = scratch_file(package) if spooled else None
         self._columns, self._row_flags, self._formulas = _Columns(), _RowFlags(), Formulas()
         self._found = Cells()
         self._row = -1
@@ -87,6 +86,8 @@ class CellReader:
     def read(self, blocks: Iterator[str], *, numbered: bool = False) -> Cells:
         """With `numbered`, blocks are missing between these, so rows must say where they are."""
         for block in blocks:
+            if "</c>" not in block and block.count("<row") == block.count('<row r="'):
+                continue  # rows that are formatted but empty
             if len(block) > _WORTH_A_PATTERN and self._read_uniform(block):
                 continue
             pieces = _ROW.split(block)
@@ -137,7 +138,7 @@ class CellReader:
 
     def _read_rows(self, pieces: list[str]) -> Iterator[list[Line]]:
         shows, columns, row_flags = self._shows, self._columns, self._row_flags
-        bold, invisible, cells_in = shows.bold, shows.invisible, _CELL.findall
+        bold, doubtful, cells_in = shows.bold, shows.doubtful, _CELL.findall
         lines: list[Line] = []
         row, size = self._row, 0
         if pieces[0].strip():
@@ -162,7 +163,9 @@ class CellReader:
                     text = self._complex_cell(markup, inside, row, column)
                 else:
                     continue
-                if not text or (markup in invisible and self._is_unseen(row, column)):
+                if markup in doubtful or ("<rPr>" in inside and FAINT_RUN(inside)):
+                    text = self._visible_part(text, (markup, value, inside), row, column)
+                if not text:
                     continue
                 last_markup = markup
                 if column == len(cells):
@@ -175,7 +178,8 @@ class CellReader:
                 size += len(cells)
                 if size > _CELLS_PER_CHUNK:
                     # A few cells far to the right make long rows out of a small part.
-                    self._spool = self._spool or self._new_spool()
+                    self._spool = self._spool or scratch_file(self._package)
+                    self._package.charge(_POINTER_BYTES * size)
                     yield lines
                     lines, size = [], 0
         self._row = row
@@ -209,11 +213,12 @@ class CellReader:
         self._found.has_bare_formulas = True
         return formula
 
-    def _is_unseen(self, row: int, column: int) -> bool:
-        if any(area.holds(row, column) for area in self._restyled):
-            return False
+    def _visible_part(self, text: str, cell: tuple[str, str, str], row: int, column: int) -> str:
+        shown = self._shows.visible_part(text, *cell)
+        if shown == text or any(area.holds(row, column) for area in self._restyled):
+            return text
         top, left, bottom, right = self._found.unseen or (row, column, row, column)
         self._found.unseen = Area(
             min(top, row), min(left, column), max(bottom, row), max(right, column)
         )
-        return True
+        return shown

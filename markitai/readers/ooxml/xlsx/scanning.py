@@ -20,6 +20,23 @@ BLOCK_SIZE = 1 << 19
 _LONGEST_RECORD = 64 * BLOCK_SIZE
 _OTHER_ENCODING = re.compile(rb"""(?i)<\?xml[^>]*encoding=["'](?!utf-8)""")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
+# All that is read of a record.
+_MEMBERS = {
+    "row": ("c",),
+    "c": ("f", "v", "is"),
+    "is": ("t", "r"),
+    "si": ("t", "r"),
+    "r": ("rPr", "t"),
+    "rPr": ("color", "sz"),
+}
+_WORD = r"[\w.:$-]{1,32}"
+_ATTRIBUTES = {
+    "row": {"r": "[0-9]{1,9}", "hidden": _WORD, "ht": _WORD},
+    "c": {"r": "[A-Z]{1,3}[0-9]+", "s": _WORD, "t": _WORD},
+    "f": {"ref": _WORD, "si": _WORD},
+    **{name: {} for name in ("v", "is", "si", "r", "t", "rPr")},
+}
+_FONT_ATTRIBUTES = dict.fromkeys(("val", "rgb", "theme", "indexed", "tint"), _WORD)
 
 
 class Irregular(Exception):
@@ -50,21 +67,22 @@ def plain_records(
     head, pending, prefix = pending[: opening.end()], pending[opening.end() :], opening[1] or b""
     if b"<!" in head:
         raise Irregular
-    record_end, holder_end = (b"</%b%b>" % (prefix, name.encode()) for name in (record, holder))
+    record_start, holder_end = b"<" + prefix + record.encode(), b"</" + prefix + holder.encode()
     for count, block in enumerate(chain([b""], blocks)):
         package.context.tick()
         pending += block
-        records, end, after = pending.rpartition(record_end)
-        if len(after) > _LONGEST_RECORD:
+        end = pending.find(holder_end)
+        cut = end if end >= 0 else max(pending.rfind(record_start), 0)
+        records, pending = pending[:cut], pending[cut:]
+        if len(pending) > _LONGEST_RECORD:
             raise Irregular
-        pending = after
-        if end and count % share[1] == share[0]:
-            yield _plain_text(records + end, prefix)
-        if (at := pending.find(holder_end)) >= 0:
+        if records and count % share[1] == share[0]:
+            yield _plain_text(records, prefix)
+        if end >= 0:
             if not share[0]:
-                yield _plain_text(pending[:at], prefix)  # records with no content
-                tail = package.gather(part, chain([pending[at:]], blocks))
-                around.append(package.parse(head + tail, part))
+                around.append(
+                    package.parse(head + package.gather(part, chain([pending], blocks)), part)
+                )
             return
     raise Irregular
 
@@ -92,7 +110,9 @@ def rewritten_records(
         for block in package.stream(part, BLOCK_SIZE):
             package.context.tick()
             parser.feed(block)
-            records: list[Element] = [element for _, element in parser.read_events()]
+            records: list[Element] = [
+                found for _, found in parser.read_events() if isinstance(found, Element)
+            ]
             unbroken = 0 if records else unbroken + len(block)
             if unbroken > _LONGEST_RECORD:
                 raise damaged(package.source.name, f"its part {part} has an endless record")
@@ -107,15 +127,16 @@ def rewritten_records(
 
 
 def _plain_markup(element: Element) -> str:
-    if not isinstance(element.tag, str):  # an entity, which is never expanded
-        return ""
     name = local_name(element)
     attributes = "".join(
-        f' {key}="{value.translate(_ESCAPES)}"'
-        for key in ("r", "s", "t", "hidden", "ht", "si", "ref")
-        if (value := element.get(key)) is not None
+        f' {key}="{value}"'
+        for key, pattern in _ATTRIBUTES.get(name, _FONT_ATTRIBUTES).items()
+        if re.fullmatch(
+            pattern, value := element.get(key, "").upper() if key == "r" else element.get(key, "")
+        )
     )
-    inside = "".join(map(_plain_markup, element)) or (element.text or "").translate(_ESCAPES)
-    if name in ("row", "c", "si", "is", "r") and not len(element):
-        inside = ""
+    if members := _MEMBERS.get(name):
+        inside = "".join(_plain_markup(inner) for inner in element if local_name(inner) in members)
+    else:
+        inside = (element.text or "").translate(_ESCAPES)
     return f"<{name}{attributes}>{inside}</{name}>"

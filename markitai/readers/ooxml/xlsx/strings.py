@@ -18,6 +18,11 @@ from markitai.readers.ooxml.xlsx.scanning import (
 
 _IN_MEMORY_BYTES = 16 << 20
 _STRING_OVERHEAD = 60  # bytes that Python adds to each
+_MOST_COLOURED = 20_000
+# White or tiny, so worth a closer look.
+FAINT_RUN = re.compile(
+    r'(?i)<color (?:rgb="(?:..)?F.F.F."|theme="0"|indexed="[19]")|<sz val="[0-2][."]'
+).search
 _ITEM = re.compile(r'<si>(?:<t(?: xml:space="preserve")?>([^<]*)</t>|((?s:.*?)))</si>|<si ?/>')
 _TEXT = re.compile(r"<t(?:\s[^>]*)?>([^<]*)</t>")
 _PHONETIC = re.compile(r"(?s)<rPh[ >].*?</rPh>")
@@ -59,6 +64,8 @@ class SharedStrings(NamedTuple):
     first: list[str]
     ends: "array[int]"  # where each of the others starts in the file, then where the last ends
     path: Path | None
+    coloured: dict[int, str]  # the markup of strings with runs in their own colour or size
+    has_faint_runs: bool
 
     @contextmanager
     def opened(self) -> Iterator["StringLookup"]:
@@ -74,7 +81,7 @@ class StringLookup(NamedTuple):
     overflow: BinaryIO | None
 
     def beyond_first(self, index: int) -> str:
-        first, ends, _ = self.strings
+        first, ends = self.strings[:2]
         index -= len(first)
         if not self.overflow or not 0 <= index < len(ends) - 1:
             return ""
@@ -84,7 +91,7 @@ class StringLookup(NamedTuple):
 
 def read_shared_strings(package: Package, part: str | None) -> SharedStrings:
     if not part or part not in package:
-        return SharedStrings([], array("Q"), None)
+        return SharedStrings([], array("Q"), None, {}, False)
     try:
         return _collect(package, plain_records(package, part, "sst", "si", []))
     except Irregular:
@@ -94,6 +101,7 @@ def read_shared_strings(package: Package, part: str | None) -> SharedStrings:
 def _collect(package: Package, blocks: Iterator[str]) -> SharedStrings:
     first: list[str] = []
     ends, path = array("Q", [0]), None
+    coloured: dict[int, str] = {}
     room = _IN_MEMORY_BYTES
     for block in blocks:
         items = _ITEM.findall(block)
@@ -103,6 +111,9 @@ def _collect(package: Package, blocks: Iterator[str]) -> SharedStrings:
             texts = [decoded(plain) if plain else rich_text(rich) for plain, rich in items]
         else:
             texts = [plain.strip() if plain else rich_text(rich) for plain, rich in items]
+        if "<rPr>" in block and len(coloured) < _MOST_COLOURED:
+            numbered = enumerate(items, len(first) + len(ends) - 1)
+            coloured |= {index: rich for index, (_, rich) in numbered if "<rPr>" in rich}
         if room > 0:
             first += texts
             room -= sum(map(len, texts)) + _STRING_OVERHEAD * len(texts)
@@ -112,4 +123,4 @@ def _collect(package: Package, blocks: Iterator[str]) -> SharedStrings:
         ends.extend(accumulate(map(len, encoded), initial=ends.pop()))
         with path.open("ab") as overflow:
             overflow.write(b"".join(encoded))
-    return SharedStrings(first, ends, path)
+    return SharedStrings(first, ends, path, coloured, any(map(FAINT_RUN, coloured.values())))

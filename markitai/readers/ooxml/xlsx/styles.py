@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from markitai.readers.ooxml.colours import Palette
-from markitai.readers.ooxml.names import FALSE, attribute, child, integer
+from markitai.readers.ooxml.names import FALSE, attribute, child, children, integer
 from markitai.readers.ooxml.package import Element, Package
 from markitai.readers.ooxml.visibility import BLACK, LARGEST_UNREADABLE, WHITE, blends_in
 from markitai.readers.sheets.number_formats import BUILT_IN
@@ -27,7 +27,7 @@ class Styles:
         self._palette = Palette(package, workbook)
         self._has_own_palette = child(root, "{*}colors", "{*}indexedColors") is not None
         self._formats, self._fonts, self._fills, codes = (
-            [] if (holder := child(root, "{*}" + name)) is None else holder[:]
+            [] if (holder := child(root, "{*}" + name)) is None else children(holder)
             for name in ("cellXfs", "fonts", "fills", "numFmts")
         )
         self._codes = BUILT_IN | {
@@ -45,6 +45,11 @@ class Styles:
         code = self._codes.get(integer(found.get("numFmtId")), "General")
         bold, invisible = self._known[key]
         return CellStyle(code, bold, invisible and "[" not in code.replace("[$", ""))  # "[Red]"
+
+    def hides_run(self, properties: Element, index: int) -> bool:
+        """A run's own properties replace the font of its cell, whose style is `index`."""
+        fill = integer(attribute(_entry(self._formats, index), "fillId"))
+        return self._weigh(properties, _entry(self._fills, fill))[1]
 
     def _weigh(self, font: Element | None, fill: Element | None) -> tuple[bool, bool]:
         bold = (weight := child(font, "{*}b")) is not None and weight.get("val") not in FALSE

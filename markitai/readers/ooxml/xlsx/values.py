@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TypeAlias
 
+from lxml import etree
+
 from markitai.readers.ooxml.names import integer
 from markitai.readers.ooxml.xlsx.scanning import Irregular
 from markitai.readers.ooxml.xlsx.strings import StringLookup, decoded
@@ -32,7 +34,7 @@ class Shows(dict[str, Show]):
 
     def __init__(self, styles: Styles, strings: StringLookup, date1904: bool) -> None:
         self.bold: set[str] = set()
-        self.invisible: set[str] = set()
+        self.doubtful: set[str] = set()  # some of their text may not show
         self.blanked = False  # a number format such as ";;;" showed nothing of some value
         self._styles, self._strings, self._date1904 = styles, strings, date1904
         self._at_once: dict[Show, Callable[[Sequence[str]], Sequence[str] | None]] = {
@@ -47,8 +49,8 @@ class Shows(dict[str, Show]):
         style = self._styles.style(integer(attributes.get("s")))
         if style.bold:
             self.bold.add(markup)
-        if style.invisible:
-            self.invisible.add(markup)
+        if style.invisible or (attributes.get("t") == "s" and self._strings.strings.has_faint_runs):
+            self.doubtful.add(markup)
         key = attributes.get("t", "n"), style.code
         if key not in self._made:
             self._made[key] = self._blank if style.code in (";;;", ";;;;") else self._make(*key)
@@ -57,7 +59,28 @@ class Shows(dict[str, Show]):
 
     def is_visible(self, markup: str) -> bool:
         self.__getitem__(markup)  # which classifies it
-        return markup not in self.invisible
+        return markup not in self.doubtful
+
+    def visible_part(self, text: str, markup: str, value: str, inside: str) -> str:
+        attributes = plain_attributes(markup)
+        index = integer(attributes.get("s"))
+        hidden = self._styles.style(index).invisible
+        if attributes.get("t") == "s":
+            inside = self._strings.strings.coloured.get(integer(value), "")
+        if "<rPr>" not in inside:
+            return "" if hidden else text
+        try:
+            runs = list(etree.fromstring(f"<runs>{inside}</runs>").iter("r"))
+        except etree.XMLSyntaxError:
+            return text
+        shown = [
+            run.findtext("t", "")
+            for run in runs
+            if not (
+                hidden if (own := run.find("rPr")) is None else self._styles.hides_run(own, index)
+            )
+        ]
+        return text if len(shown) == len(runs) else decoded("".join(shown).replace("&", "&amp;"))
 
     def column(self, markup: str, values: Sequence[str]) -> Iterable[str]:
         """Like showing each value, but with no Python call for each where that is possible.

@@ -1,6 +1,5 @@
 """One worksheet, read whole or in shares that different cores take."""
 
-import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,20 +12,18 @@ from markitai.readers.ooxml.xlsx.scanning import (
     Irregular,
     plain_records,
     rewritten_records,
-    scratch_file,
 )
 from markitai.readers.ooxml.xlsx.strings import SharedStrings
 from markitai.readers.ooxml.xlsx.styles import Styles
 from markitai.readers.ooxml.xlsx.values import Shows
+from markitai.readers.sheets.margins import margin_texts
 from markitai.readers.sheets.model import Area, Chunk, Sheet, parse_area
 from markitai.source import Source
 
 _EVERYWHERE = Area(0, 0, 1 << 30, 1 << 30)
 _WIDEST = 16_384
 _LARGEST_LINKED_AREA = 1000  # cells
-_MARGIN_SECTION = re.compile("&[LCR]")
-_MARGIN_FIELD = re.compile("&[PNDTFAZ]")
-_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z])|_x000D_')
+_MOST_LINKED_CELLS = 100_000  # past this, only the first cell of an area is linked
 
 
 class Workbook(NamedTuple):
@@ -120,7 +117,7 @@ def _scan(
         blocks = rewritten_records(package, task.part, "row", around)
     with task.workbook.strings.opened() as strings:
         shows = Shows(styles, strings, task.workbook.date1904)
-        reader = CellReader(shows, lambda: scratch_file(package), task.spooled, list(task.restyled))
+        reader = CellReader(package, shows, task.spooled, list(task.restyled))
         cells = reader.read(blocks, numbered=task.share[1] > 1)
     return cells, _layout(package, task.part, around[0]) if around else None
 
@@ -140,22 +137,15 @@ def _layout(package: Package, part: str, root: Element) -> Layout:
             address += f"#{anchor}" if (anchor := link.get("location")) else ""
             rows, columns = range(area.top, area.bottom + 1), range(area.left, area.right + 1)
             cells = ((row, column) for row in rows for column in columns)
-            found.links.update(dict.fromkeys(islice(cells, _LARGEST_LINKED_AREA), address))
+            room = max(_MOST_LINKED_CELLS - len(found.links), 1)
+            found.links.update(
+                dict.fromkeys(islice(cells, min(room, _LARGEST_LINKED_AREA)), address)
+            )
     for rules in root.iter("{*}conditionalFormatting"):
         areas = rules.get("sqref") or rules.findtext("{*}sqref", "")
         found.restyled.extend(parse_area(area) or _EVERYWHERE for area in areas.split())
     if root.find("{*}picture") is not None:
         found.restyled.append(_EVERYWHERE)
     for margin in root.iterfind("{*}headerFooter/*"):
-        found.margins.extend(_margin_lines(margin.text or ""))
+        found.margins.extend(margin_texts(margin.text or ""))
     return found
-
-
-def _margin_lines(codes: str) -> list[str]:
-    """The printed header or footer, without the parts that only give a page, date or name."""
-    lines = []
-    for section in _MARGIN_SECTION.split(codes.replace("&&", "\0")):
-        text = " ".join(_MARGIN_CODE.sub("", section).replace("\0", "&").split())
-        if text and not (_MARGIN_FIELD.search(section) and len(text) < 12):
-            lines.append(text)
-    return lines
