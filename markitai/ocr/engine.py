@@ -7,20 +7,19 @@ import cv2
 import numpy as np
 
 from markitai.context import Context
-from markitai.layout.boxes import grown, overlap
-from markitai.layout.page import Box
+from markitai.layout.boxes import overlap
 from markitai.ocr.detect import Strip, find_strips
 from markitai.ocr.ink import measure
 from markitai.ocr.marks import Marks
 from markitai.ocr.networks import LINE_HEIGHT, Pixels, Recognizer
-from markitai.ocr.reading import Reading, TextLine
+from markitai.ocr.reading import ASCENT, DESCENT, Reading, TextLine
 from markitai.ocr.recognize import Transcript, cut_out, transcribe
 from markitai.ocr.scripts import is_doubtful
 from markitai.ocr.spelling import respell
+from markitai.ocr.strays import read_stray
 
 _LEAST_CONFIDENCE, _LEAST_CONFIDENCE_ALONE = 0.5, 0.7
 _SURE = 0.9
-_ASCENT, _DESCENT = 0.8, 0.2  # a word's box, as a PDF would give it
 
 
 def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Reading:
@@ -43,38 +42,9 @@ def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Rea
     illustrations = marks.illustrations(rules)
     strays = [box for box in marks.strays() if not any(overlap(box, x) for x in illustrations)]
     if len(strays) < 20 + 3 * len(lines):  # more than that is dirt
-        lines += filter(None, [_read_stray(box, level, lines, recognizer) for box in strays])
+        lines += filter(None, [read_stray(box, level, lines, recognizer) for box in strays])
     skew = math.degrees(sheet.skew)
     return Reading(width, height, lines, rules, illustrations, sheet.turns, skew, doubtful)
-
-
-def _read_stray(
-    box: Box, pixels: Pixels, lines: list[TextLine], recognizer: Recognizer
-) -> TextLine | None:
-    """A bullet in front of a line, or a digit level with one, as in a table's row."""
-    left, top, right, bottom = box
-    width, height, middle = right - left, bottom - top, (top + bottom) / 2
-    level = [
-        line
-        for line in lines
-        if abs(line.words[0][3] - 0.53 * line.size - middle) < 0.22 * line.size
-    ]
-    if not level:
-        return None
-    line = min(level, key=lambda line: abs(line.words[0][0] - right))
-    start, line_top, _, line_bottom, _ = line.words[0]
-    is_round = 0.7 < width / height < 1.4 and 0.18 < height / line.size < 0.55
-    if is_round and 0 < start - right < 3 * line.size:
-        text = "•"
-    elif height > 0.5 * line.size and not any(overlap(grown(x.box, x.size), box) for x in level):
-        strip = Strip((left + right) / 2, middle, width + height, 1.7 * height, 0)
-        transcript = transcribe(cut_out(pixels, strip), recognizer)
-        text = transcript.text
-        if transcript.confidence < _SURE or not (text.isascii() and text.isdigit()):
-            return None
-    else:
-        return None
-    return TextLine([(left, line_top, right, line_bottom, text)], line.size, 0, _SURE)
 
 
 def _lies_on(upper: Strip, lower: Strip) -> bool:
@@ -164,7 +134,7 @@ class _Sheet:
         x, y = self._level_point(strip.x, strip.y)
         left, size = x - strip.width / 2, ink.size * down
         baseline = y - strip.height / 2 + ink.baseline * down
-        top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
+        top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
         words = [
             (left + start * across, top, left + end * across, bottom, text)
             for start, end, text in ink.words

@@ -25,7 +25,7 @@ class Ink(NamedTuple):
     words: list[tuple[float, float, str]]  # left, right, text
     baseline: float
     size: float
-    stroke: float  # mean width of the pen
+    stroke: float  # width of a stem
 
 
 def measure(line: Pixels, transcript: Transcript) -> Ink:
@@ -98,12 +98,14 @@ def _with_small_capitals(transcript: Transcript, glyphs: NDArray[np.int32]) -> T
 
 
 def _stroke(line: Pixels, glyphs: Pixels) -> float:
-    """Twice the ink over its outline, in grey levels, so that blur changes little."""
-    near = cv2.dilate(glyphs, np.ones((3, 3), np.uint8)) > 0
-    paper = float(np.median(line[::3, ::3]))
-    darkness = np.maximum(paper - line.astype(np.float32), 0) * near
-    outline = cv2.magnitude(np.diff(darkness, axis=0)[:, 1:], np.diff(darkness, axis=1)[1:]).sum()
-    return 2 * float(darkness.sum()) / max(float(outline), 1)
+    """The usual width of a stem, summed in grey levels so that blur changes little."""
+    near = cv2.dilate(glyphs, np.ones((1, 5), np.uint8))
+    darkness = np.maximum(np.float32(np.median(line[::3, ::3])) - line, 0) * near
+    darkness = np.pad(darkness / max(darkness.max(), 1), ((0, 0), (1, 1))).ravel()
+    totals = np.cumsum(darkness)[np.flatnonzero(np.diff(darkness > 0.2))]
+    widths = np.sort(totals[1::2] - totals[::2])
+    middle = widths[len(widths) * 3 // 10 : len(widths) * 7 // 10]
+    return float(middle.mean()) if len(middle) else 0
 
 
 def _words(

@@ -41,13 +41,13 @@ class Marks:
     def illustrations(self, rules: list[Box]) -> list[Box]:
         """Large inked areas with much that is neither text nor straight, clear of the edges."""
         pixels, em = self._pixels, self._em
-        known = self._text.copy()
+        text = cv2.dilate(self._text, _square(em / 2))
+        known = np.array(text)
         for rule in rules:
-            self._paint(known, grown(rule, 2 / self._scale))
-        known = np.asarray(cv2.dilate(known, _square(em / 2)))
+            self._paint(known, grown(rule, 3 / self._scale))
         busy = (cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _square(3)) > 40) & (known == 0)
         paper = np.full_like(pixels, np.median(pixels[::4, ::4]))
-        inked = (cv2.absdiff(pixels, paper) > _LEAST_CONTRAST) & (known == 0)
+        inked = (cv2.absdiff(pixels, paper) > _LEAST_CONTRAST) & (text == 0)
         joined = cv2.morphologyEx(inked.astype(np.uint8), cv2.MORPH_CLOSE, _square(em))
         found: list[Box] = []
         for left, top, width, height, _ in _components(np.asarray(joined)):
@@ -66,13 +66,17 @@ class Marks:
         ]
 
     def strays(self) -> Iterator[Box]:
-        """Dark marks up to a character's size that stand alone, which the detector overlooks."""
+        """Dark marks of a character's shape that stand alone, which the detector overlooks."""
         em = self._em
         depth = cv2.morphologyEx(self._pixels, cv2.MORPH_BLACKHAT, _square(em))
         ink = (depth > _PLAIN_CONTRAST).astype(np.uint8)
-        margin = round(em / 4)
+        margin = max(1, round(em / 7))
         for left, top, width, height, count in _components(ink):
-            if not (0.15 * em <= height <= 1.1 * em and width <= em and min(left, top) >= margin):
+            if not (
+                0.15 * em <= height <= 5 * em
+                and width <= max(em, 1.3 * height)
+                and min(left, top) >= margin
+            ):
                 continue
             around = np.s_[
                 top - margin : top + height + margin, left - margin : left + width + margin

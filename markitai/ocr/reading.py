@@ -4,17 +4,23 @@ from typing import NamedTuple
 
 from markitai.layout.page import Box, Word
 
+ASCENT, DESCENT = 0.8, 0.2  # a word's box, in font sizes, as the PDF reader gives it
+
 
 class TextLine(NamedTuple):
     words: list[Word]
     size: float  # of the font
-    stroke: float  # mean width of the pen; 0 if unknown
+    stroke: float  # width of a stem; 0 if unknown
     confidence: float
     sideways: bool = False  # it runs up or down the page, and is one word
 
     @property
     def text(self) -> str:
         return " ".join(word[4] for word in self.words)
+
+    @property
+    def baseline(self) -> float:
+        return self.words[0][3] - DESCENT * self.size
 
     @property
     def box(self) -> Box:

@@ -7,9 +7,12 @@ import cv2
 import numpy as np
 
 from markitai.ocr.detect import Strip, resized
-from markitai.ocr.networks import LINE_HEIGHT, Pixels, Recognizer
+from markitai.ocr.networks import LINE_HEIGHT, Floats, Pixels, Recognizer
 
 _LONGEST_INPUT = 2400  # attention costs the square of the length
+# Time goes with width, and the built-in recogniser reads as well a little narrower, so long as
+# it has this many pixels for a character.
+_SQUEEZE, _LEAST_PITCH = 0.87, 10.5
 _CONFIDENCE_SAMPLES = 12
 
 
@@ -60,7 +63,16 @@ def _without_neighbours(line: Pixels) -> Pixels:
 def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     if line.shape[1] > _LONGEST_INPUT:
         return _transcribe_halves(line, recognizer)
-    scores = recognizer.run(line)
+    if recognizer.quantized and line.shape[1] > 8 * LINE_HEIGHT:
+        width = round(line.shape[1] * _SQUEEZE / 8) * 8
+        squeezed = cv2.resize(line, (width, LINE_HEIGHT), interpolation=cv2.INTER_AREA)
+        transcript = _decode(recognizer.run(np.asarray(squeezed)), line.shape[1], recognizer)
+        if len(transcript.characters) * _LEAST_PITCH < width:
+            return transcript
+    return _decode(recognizer.run(line), line.shape[1], recognizer)
+
+
+def _decode(scores: Floats, width: int, recognizer: Recognizer) -> Transcript:
     labels = scores.argmax(axis=1)
     steps = np.flatnonzero((labels > 0) & (np.diff(labels, prepend=0) != 0))
     if not len(steps):
@@ -68,7 +80,7 @@ def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     sampled = steps[:: math.ceil(len(steps) / _CONFIDENCE_SAMPLES)]
     confidence = float(recognizer.probabilities(scores[sampled]).max(axis=1).mean())
     characters = [recognizer.alphabet[label] for label in labels[steps].tolist()]
-    positions = (steps + 0.5) * line.shape[1] / len(labels)
+    positions = (steps + 0.5) * width / len(labels)
     least = recognizer.least_rival(scores[np.arange(len(labels)), labels])
     spaces_so_far = np.cumsum(scores[:, -1] > least)[steps]
     near_spaces = (np.diff(spaces_so_far, prepend=0) > 0).tolist()

@@ -13,6 +13,7 @@ from PIL import Image
 from markitai.context import Context
 from markitai.layout.boxes import area, bounds, grown, holds_middle, overlap
 from markitai.layout.page import Box, Line, Page, Word
+from markitai.ocr.networks import Pixels
 from markitai.ocr.pages import recognize, store_illustrations, warn_no_text
 from markitai.ocr.reading import Reading
 from markitai.ocr.typeset import typeset
@@ -86,15 +87,17 @@ def _without(page: Page, lines: list[Line]) -> Page:
 
 def _read_whole(pdf_page: pymupdf.Page, page: Page, kept: list[Line], context: Context) -> Page:
     whole = (0, 0, page.width, page.height)
-    reading, scale = _recognize(pdf_page, whole, kept, context)
+    pixels, scale = _render(pdf_page, whole, kept)
+    reading = _recognize(pixels, pdf_page, context)
     if not reading.lines:
         if not kept:
             warn_no_text(context, page.number)
         return replace(page, unreadable=False)
     read = typeset(reading, page.number, scale)
     words = read.words() + [(*line.box, line.text) for line in kept]
-    # The scan itself is no illustration, unless it is a photograph with a few words in it.
-    is_photograph = sum(len(line.text) for line in read.lines) < 30
+    # The scan itself is no illustration, unless it shows more of other things than of paper.
+    sample = pixels[::8, ::8]
+    is_photograph = (np.abs(sample - np.median(sample)) < 24).mean() < 0.5
     scans = [box for box in _picture_regions(page) if area(box) > 0.7 * area(whole)]
     figures = [
         figure
@@ -123,7 +126,8 @@ def _turned(line: Line, page: Page, turns: int) -> Line:
 
 
 def _read_region(pdf_page: pymupdf.Page, page: Page, region: Box, context: Context) -> Page:
-    reading, scale = _recognize(pdf_page, region, page.lines, context)
+    pixels, scale = _render(pdf_page, region, page.lines)
+    reading = _recognize(pixels, pdf_page, context)
     sure = [line for line in reading.lines if line.confidence >= _SURE_IN_FIGURE]
     if not any(len(line.text) > 2 for line in sure):
         return page
@@ -146,9 +150,7 @@ def _all_words(*pages: Page) -> list[Word]:
     return [word for page in pages for word in page.words()]
 
 
-def _recognize(
-    pdf_page: pymupdf.Page, region: Box, known: list[Line], context: Context
-) -> tuple[Reading, float]:
+def _render(pdf_page: pymupdf.Page, region: Box, known: list[Line]) -> tuple[Pixels, float]:
     """What the region shows besides the known lines, and the points in one of its pixels."""
     zoom = max(_DPI / 72, _LEAST_SIDE / max(pdf_page.rect.width, pdf_page.rect.height))
     zoom = min(zoom, math.sqrt(_MOST_PIXELS / area(region)))
@@ -164,5 +166,9 @@ def _recognize(
             left, top, right, bottom = np.maximum(corners, 0).astype(int)
             if (patch := pixels[top:bottom, left:right]).size:
                 patch[:] = np.median(patch)
+    return pixels, 1 / zoom
+
+
+def _recognize(pixels: Pixels, pdf_page: pymupdf.Page, context: Context) -> Reading:
     secret = bool(pdf_page.parent.metadata.get("encryption"))
-    return recognize(pixels, context, pdf_page.number + 1, secret=secret), 1 / zoom
+    return recognize(pixels, context, pdf_page.number + 1, secret=secret)
