@@ -5,8 +5,7 @@ import re
 # Control characters mean nothing in text, and the writer uses NUL to track page starts.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f\ud800-\udfff"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
-SPECIAL = rf"\\`*_\[\]<&~${_CONTROLS}"  # as the inside of a character class
-_SUSPECT = re.compile(f"[{SPECIAL}]")
+_SUSPECT = re.compile(rf"[\\`*_\[\]<&~${_CONTROLS}]")
 _MARKUP = re.compile(
     r"""[`$] | \*+ | _+ | ~+
     | \\(?=[!-/:-@\[-`{-~]|\s*\Z|[ \t]*\n)

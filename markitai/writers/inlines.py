@@ -20,8 +20,6 @@ from markitai.document import (
 )
 from markitai.writers.escaping import (
     code_span,
-    escape,
-    escape_for_obsidian,
     escape_label,
     formula,
     unlink,
@@ -49,10 +47,9 @@ class InlineWriter:
         link: Callable[[str], str | None],
         picture: Callable[[Picture], str],
         note: Callable[[str], str],
-        *,
-        obsidian: bool,
+        escape: Callable[..., str],
     ) -> None:
-        self._escape = escape_for_obsidian if obsidian else escape
+        self._escape = escape
         self._link, self._picture, self._note = link, picture, note
 
     def write(self, inlines: Sequence[Inline], *, alone: bool = True, without: int = 0) -> str:

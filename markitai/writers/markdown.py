@@ -35,7 +35,7 @@ from markitai.writers.tables import join_cell_lines, table_lines
 
 # Stands where a page starts until the text has its final indentation and can be measured.
 _PAGE = "\0"
-_ROWS_PER_PIECE = 2000
+_TABLE_PARTS_PER_PIECE = 4
 _DEFAULTS = Options()
 
 
@@ -62,8 +62,9 @@ class MarkdownWriter:
         self._blocks, self._output, self._folder = blocks, options.output, folder
         self._assets_dir = assets_dir
         self._obsidian = options.output.profile == "obsidian"
+        self._escape = escaping.escape_for_obsidian if self._obsidian else escaping.escape
         self._inlines = InlineWriter(
-            self._link, self._picture, self._note_reference, obsidian=self._obsidian
+            self._link, self._picture, self._note_reference, self._escape
         ).write
         self._unmeasured: deque[PageStart] = deque()
         self._referenced: set[str] = set()
@@ -293,7 +294,7 @@ class MarkdownWriter:
                 lines.append("".join(markers) + line)
             else:  # a comment ends a table, so the next page gets one of its own
                 lines.append(f"\n{' '.join(markers)}\n\n{header}\n{line}")
-            if len(lines) > _ROWS_PER_PIECE:
+            if len(lines) > _TABLE_PARTS_PER_PIECE:
                 yield "\n".join(lines)
                 lines = [""]
         rest = self._nested(page for _, page in waiting)
@@ -328,7 +329,7 @@ class MarkdownWriter:
 
     def _flat_cell(self, cell: str | Cell, alone: bool = True) -> str:
         if isinstance(cell, str):
-            return join_cell_lines(self._inlines([cell], alone=alone))
+            return join_cell_lines(self._escape(cell, alone=alone))
         only = cell.blocks[0] if len(cell.blocks) == 1 else None
         if isinstance(only, Paragraph):
             return join_cell_lines(self._inlines(only.inlines, alone=alone))

@@ -20,8 +20,6 @@ def check(corpora, judges):
             scores = judge(corpora / name, work / "out", judges)
         for metric, floor in floors.items():
             verdict = "ok" if scores[metric] >= floor else "TOO LOW"
-            print(
-                f"{' '.join((name, *switches))} {metric}: {scores[metric]} (floor {floor}) {verdict}"
-            )
+            print(name, *switches, f"{metric}: {scores[metric]} (floor {floor})", verdict)
             fallen |= scores[metric] < floor
     return int(fallen)

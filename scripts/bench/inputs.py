@@ -3,10 +3,39 @@
 import random
 import zipfile
 
-_WORDS = (
-    "tide harbour survey gauge spring neap current depth chart buoy north shoal report level "
-    "station annual mean record of the and in at for with was is from by to a"
-).split()
+_WORDS = [
+    "tide",
+    "harbour",
+    "survey",
+    "gauge",
+    "spring",
+    "neap",
+    "current",
+    "depth",
+    "chart",
+    "buoy",
+    "north",
+    "shoal",
+    "report",
+    "level",
+    "station",
+    "annual",
+    "mean",
+    "record",
+    "of",
+    "the",
+    "and",
+    "in",
+    "at",
+    "for",
+    "with",
+    "was",
+    "is",
+    "from",
+    "by",
+    "to",
+    "a",
+]
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _TYPE = "application/vnd.openxmlformats-officedocument"
 
