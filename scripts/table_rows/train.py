@@ -31,7 +31,7 @@ from markitai.layout.tables.row_features import Evidence
 from markitai.layout.tables.rows import in_bands
 from markitai.readers.pdf.extraction import extract_page
 
-BATCHES, BATCH = 12, 300
+BATCHES, BATCH = 20, 300
 
 
 def pages(folder: Path) -> Iterator[Page]:
@@ -81,9 +81,9 @@ def fit(all_pages: Iterator[Page]) -> None:
     data = [(*example, n) for n, page in enumerate(all_pages) for example in examples(page, rng)]
     features, labels, tables = (np.array(column) for column in zip(*data, strict=True))
     model = HistGradientBoostingClassifier(
-        max_iter=120,
+        max_iter=160,
         learning_rate=0.15,
-        max_leaf_nodes=20,
+        max_leaf_nodes=24,
         max_depth=7,
         min_samples_leaf=25,
         l2_regularization=3,

@@ -7,6 +7,7 @@ from markitai.document import BOLD
 from markitai.layout.boxes import bounds, overlap
 from markitai.layout.page import Box, Line
 from markitai.layout.tables.cutting import Cutter
+from markitai.layout.tables.drawing import Rule
 from markitai.layout.tables.lines import (
     CAPTION,
     NOTE,
@@ -16,6 +17,7 @@ from markitai.layout.tables.lines import (
     is_monospaced,
     is_parted,
     is_typed_rule,
+    is_typewritten,
     is_wordy,
     line_rows,
     size_of,
@@ -36,7 +38,7 @@ def aligned_regions(lines: list[Line], taken: list[Box], cutter: Cutter) -> Iter
     if len(parted) < 3 and not announced:
         return
     excluded: set[int] = set()
-    typewritten = any(map(is_monospaced, parted)) and _is_typewritten(lines)
+    typewritten = any(map(is_monospaced, parted)) and is_typewritten(lines)
     if not typewritten and any(map(is_monospaced, parted)):
         excluded.update(id(line) for row in rows if is_monospaced(row) for line in row)
         if sum(id(row[0]) not in excluded for row in parted) < 3 and not announced:
@@ -78,12 +80,6 @@ def _bounds(lines: list[Line]) -> Box:
     return bounds([line.box for line in lines])
 
 
-def _is_typewritten(lines: list[Line]) -> bool:
-    """Elsewhere, monospaced text in columns is a listing or a program's output."""
-    typed = [line for line in lines if is_monospaced([line])]
-    return len(typed) > 0.9 * len(lines) or any(TABLE_CAPTION.match(line.text) for line in typed)
-
-
 def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
     """Long lines of about one width, each written right below the last."""
     run: list[Line] = []
@@ -115,6 +111,8 @@ def _regions(rows: list[Row], obstacles: list[Box]) -> Iterator[Box]:
             start += 1
             continue
         start -= _extent(rows[start:end][::-1], rows[floor:start][::-1], obstacles, downward=False)
+        start -= start > floor and is_typed_rule(rows[start - 1][0].text)
+        end += end < len(rows) and is_typed_rule(rows[end][0].text)
         inside = [line for row in rows[start:end] for line in row]
         box = _bounds(inside)
         # Headings and short lines of a column of prose may stand beside the table.
@@ -130,6 +128,33 @@ def _regions(rows: list[Row], obstacles: list[Box]) -> Iterator[Box]:
         ]
         yield _bounds(apart) if len(apart) > 0.8 * len(inside) else box
         start = floor = end
+
+
+def with_cells_beside(box: Box, inside: list[Line], lines: list[Line], across: list[Rule]) -> Box:
+    """A ruled region with the columns that its rules leave out, such as a statement's labels."""
+    left, top, right, bottom = box
+    levels = [row[0].box[3] for row in line_rows(inside)]
+    level = [line for line in lines if top < line.box[3] and line.box[1] < bottom]
+    for side in (
+        [line for line in level if line.box[2] < box[0]],
+        [line for line in level if line.box[0] > box[2]],
+    ):
+        in_step = [line for line in side if any(abs(line.box[3] - at) < 1.5 for at in levels[:80])]
+        if len(in_step) < max(2, 0.5 * len(levels[:80]), 0.7 * len(side[:80])) or any(
+            _paragraphs(side)
+        ):
+            continue
+        start, _, end, _ = _bounds(side)
+        has_own_rules = any(
+            top - 30 < at < bottom + 30
+            and a < start + 10
+            and end - 10 < b
+            and (b < box[0] or a > box[2])
+            for at, a, b in across
+        )
+        if not has_own_rules:
+            left, right = min(left, start), max(right, end)
+    return left, top, right, bottom
 
 
 def with_further_rows(box: Box, inside: list[Line], lines: list[Line]) -> Box:

@@ -1,6 +1,7 @@
 """Tells the labels of a chart or a diagram from the cells of a table."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from itertools import pairwise
 
@@ -16,7 +17,7 @@ def is_chart(grid: Grid, pieces: list[Piece], filled: float) -> bool:
     """`filled` is the share of cells with text: the fuller a grid, the more proof it takes."""
     if _has_curves(grid, pieces[0].size, filled):
         return True
-    return filled < 0.9 and (_has_bars(grid, pieces) or _is_struck(grid, pieces))
+    return _is_struck(grid, pieces) or (filled < 0.9 and _has_bars(grid, pieces))
 
 
 def _has_curves(grid: Grid, size: float, filled: float) -> bool:
@@ -27,17 +28,24 @@ def _has_curves(grid: Grid, size: float, filled: float) -> bool:
         for box in grid.drawing.curves
         if min(box[2] - box[0], box[3] - box[1]) > 1.5 * size
         and max(box[2] - box[0], box[3] - box[1]) > 3 * size
+        and not _encloses_cell(box, grid)
         and overlap(box, grid.box) < 0.9 * area(grid.box)
         and not (box[1] < grid.box[1] + size and box[3] - box[1] < 5 * size)
         and not (box[2] - box[0] > 0.95 * width and box[3] - box[1] < 5 * size)
     ]
-    if grid.walls and filled > 0.9 and len(grid.cells) > 2:
+    if grid.walls and filled > 0.9 and len(grid.cells) > 2 >= len(curves):
         return False
     return (
         len(curves) > 2
         or (bool(curves) and len(grid.cells) < 3)
         or (bool(curves) and filled < 0.75)
         or any(overlap(box, grid.box) < 0.7 * area(box) for box in curves)
+    )
+
+
+def _encloses_cell(box: Box, grid: Grid) -> bool:
+    return bool(grid.walls) and all(
+        any(abs(edge - side) < 3 for edge in grid.edges) for side in box[::2]
     )
 
 
@@ -101,16 +109,17 @@ def _is_shading(box: Box, pieces: list[Piece]) -> bool:
 
 def _is_struck(grid: Grid, pieces: list[Piece]) -> bool:
     """Rules run through the labels, or point at them as a legend's do."""
-    rules = grid.drawing.drawn
-    if len(rules) > 200:
-        return False
-    struck = sum(
-        any(
-            abs(at - p.middle) < 0.2 * p.size
-            and start - 2 * p.size < p.right
-            and p.left < end + 2 * p.size
-            for at, start, end in rules
+    rules, sample = grid.drawing.drawn, pieces[:40]
+    struck = 0
+    for piece in sample:
+        level, reach = 0.2 * piece.size, 2 * piece.size
+        near = rules[
+            bisect_left(rules, (piece.middle - level,)) : bisect_left(
+                rules, (piece.middle + level,)
+            )
+        ]
+        # The text of a merged cell may be level with its neighbour's rule.
+        struck += any(
+            start - reach < piece.right and piece.left < end + reach for _, start, end in near
         )
-        for p in pieces[:60]
-    )
-    return struck > max(2, 0.3 * len(pieces[:60]))
+    return struck > max(2, 0.3 * len(sample))

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
+from markitai.document import CODE
 from markitai.layout.tables.drawing import TOUCH, Rule
 from markitai.layout.tables.pieces import MARKER, Piece, TextRow
 
@@ -62,6 +63,18 @@ def _parted(piece: Piece, edges: list[float]) -> list[Piece]:
     if piece.first == piece.last or not piece.words:
         return [piece]
     gaps = [after.left - before.right for before, after in pairwise(piece.words)]
+    if len(piece.words) == piece.last - piece.first + 1 and (
+        len(gaps) > 1 or piece.runs[0].style & CODE
+    ):
+        inner = edges[piece.first : piece.last]
+        if all(
+            a.right <= edge <= b.left
+            for (a, b), edge in zip(pairwise(piece.words), inner, strict=True)
+        ):
+            each = [piece.part([word]) for word in piece.words]
+            for part in each:
+                _place(part, edges)
+            return each
     for index, (before, after) in enumerate(pairwise(piece.words), 1):
         reach = 0.6 * piece.size
         if not any(before.right - reach < edge < after.left + reach for edge in edges):

@@ -81,15 +81,16 @@ class Cutter:
         words = self._place_words(whole, text)
         if not words:
             return [whole]
+        typed = bool(whole.runs[0].style & CODE)
         led = LEADER.search(text) is not None
-        if led and not (words := _without_leaders(words, text)):
+        if led and not (words := _without_leaders(words, text, typed=typed)):
             return []
         gaps = [after.left - before.right for before, after in pairwise(words)]
-        wide = whole.size * (0.9 if whole.runs[0].style & CODE or self._page.ocr else 0.5)
+        wide = whole.size * (0.9 if typed or self._page.ocr else 0.5)
         if len(gaps) > 1 and not _MAY_HOLD_CELLS.search(text):  # justifying stretches all spaces
             wide = max(wide, min(1.5 * min(gaps), 1.2 * whole.size))
         # A typewriter groups no digits with spaces, and one space may be all that parts columns.
-        whole_number = _DIGITS if whole.runs[0].style & CODE else _DECIMAL
+        whole_number = _DIGITS if typed else _DECIMAL
         groups = [[words[0]]]
         for (before, after), gap in zip(pairwise(words), gaps, strict=True):
             if (
@@ -108,16 +109,19 @@ class Cutter:
         return pieces
 
 
-def _without_leaders(words: list[Placed], text: str) -> list[Placed]:
+def _without_leaders(words: list[Placed], text: str, *, typed: bool) -> list[Placed]:
+    """Dots may be words of their own, or run from a label right up to its value."""
+    blanked = LEADER.sub(lambda match: " " * len(match[0]), text)
+    dot = 1 if typed else 0.5  # of a letter's width
     kept = []
     for word in words:
-        stem = len(text[word.start : word.end].rstrip(".·…"))
-        dots = word.end - word.start - stem
-        if stem and (not dots or (dots == 1 and not text.startswith(" .", word.end))):
-            kept.append(word)
-        elif stem:  # a dot is about half as wide as a letter
-            right = word.left + (word.right - word.left) * stem / (stem + dots / 2)
-            kept.append(Placed(word.left, right, word.start, word.end - dots))
+        spelled = blanked[word.start : word.end]
+        letter = (word.right - word.left) / (len(spelled) - (1 - dot) * spelled.count(" "))
+        for match in re.finditer(r"\S+", spelled):
+            start, end = match.span()
+            width = (end - start) * letter
+            left = word.right - width if start else word.left
+            kept.append(Placed(left, left + width, word.start + start, word.start + end))
     return kept
 
 

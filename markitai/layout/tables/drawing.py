@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import TypeAlias
 
-from markitai.layout.boxes import grown, overlap
+from markitai.layout.boxes import grown, holds_middle, overlap
 from markitai.layout.page import Box, Page
 
 Rule: TypeAlias = tuple[float, float, float]  # where it lies, then its start and end along itself
@@ -74,11 +74,16 @@ def read_drawing(page: Page) -> Drawing:
         elif shape.stroked:
             across += (top, left, right), (bottom, left, right)
             down += (left, top, bottom), (right, top, bottom)
-        elif shape.color != WHITE and width * height < backdrop:
+        elif width * height < backdrop and (shape.color != WHITE or _is_on_color(box, fills)):
             fills.append((box, shape.color))
     drawn = joined(across)
     across = joined(drawn + _shading_edges(fills)) if fills else drawn
     return Drawing(across, joined(down), drawn, [box for box, _ in fills], curves)
+
+
+def _is_on_color(box: Box, fills: list[tuple[Box, int]]) -> bool:
+    """White shows only on something else: some producers rule a table with cells on black."""
+    return any(color != WHITE and holds_middle(under, box) for under, color in fills[:20])
 
 
 def joined(strokes: list[Rule]) -> list[Rule]:

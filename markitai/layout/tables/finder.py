@@ -3,15 +3,23 @@
 from collections.abc import Sequence
 
 from markitai.layout.boxes import area, bounds, grown, overlap
+from markitai.layout.hyphens import Vocabulary
 from markitai.layout.page import Box, FoundTable, Line, Page
-from markitai.layout.tables.aligned import aligned_regions, with_further_rows
+from markitai.layout.tables.aligned import aligned_regions, with_cells_beside, with_further_rows
 from markitai.layout.tables.cells import to_table
 from markitai.layout.tables.charts import is_on_scale
 from markitai.layout.tables.cutting import Cutter
 from markitai.layout.tables.drawing import TOUCH, Drawing, joined, read_drawing
 from markitai.layout.tables.grid import Grid, build_grid
-from markitai.layout.tables.lines import caption_of, is_typed_rule, lines_within
+from markitai.layout.tables.lines import (
+    caption_of,
+    is_monospaced,
+    is_typed_rule,
+    is_typewritten,
+    lines_within,
+)
 from markitai.layout.tables.lookalikes import Setting, is_plainly_no_table, lookalike
+from markitai.layout.tables.pieces import NUMBER
 from markitai.layout.tables.ruled import lattices, stacks
 
 
@@ -19,6 +27,8 @@ class Finder:
     def __init__(self, page: Page, proposed: Sequence[Box], pictures: Sequence[Box]) -> None:
         self._page, self._proposed = page, proposed
         self._charts = list(pictures)
+        backdrop = 0.6 * page.width * page.height  # a scan, or a slide's background
+        self._pictures = [figure.box for figure in page.figures if area(figure.box) < backdrop]
         self._free = [line for line in page.lines if line.upright and line.runs and line.text]
         self._found: list[tuple[Grid, list[Line]]] = []
         self._drawing = read_drawing(page)
@@ -37,19 +47,21 @@ class Finder:
         for box in aligned_regions(self._free, [grid.box for grid, _ in self._found], self._cutter):
             self._take(box)
         self._found.sort(key=lambda found: found[0].box[1])
-        return [
-            FoundTable(grid.box, to_table(grid), grid.edges, lines) for grid, lines in self._found
-        ]
+        vocabulary = Vocabulary([line.text for line in self._page.lines] if self._found else [])
+        return [to_table(grid, lines, vocabulary) for grid, lines in self._found]
 
     def _try_ruled(self, box: Box, all_boxes: list[Box], *, walled: bool) -> None:
         inside = lines_within(self._free, box)
         if len(inside) < 2:
             return
-        if not (walled and len(inside) > 8 and self._has_left_border(box)):
+        if not (
+            walled and len(inside) > 8 and self._has_left_border(box) and not _are_figures(inside)
+        ):
             others = [other for other in all_boxes if other != box and other[0] < box[2]]
             claimed = {id(line) for other in others for line in lines_within(self._free, other)}
             unclaimed = [line for line in self._free if id(line) not in claimed]
-            longer = with_further_rows(box, inside, unclaimed)
+            longer = with_cells_beside(box, inside, unclaimed, self._drawing.across)
+            longer = with_further_rows(longer, lines_within(unclaimed, longer), unclaimed)
             longer = bounds(
                 [longer, *(other for other in self._proposed if _mostly_in(box, [other]))]
             )
@@ -72,11 +84,13 @@ class Finder:
         drawing = _with_typed_rules(self._drawing.within(box), lines)
         setting = Setting(
             caption_of(box, self._free),
-            [figure.box for figure in self._page.figures if overlap(figure.box, box)],
+            [picture for picture in self._pictures if overlap(picture, box)],
             vouched=_mostly_in(box, self._proposed),
             in_chart=_mostly_in(box, self._charts) or is_on_scale(box, self._free),
+            at_top=box[1] < self._page.height / 6,
+            typewritten=is_monospaced(lines) and is_typewritten(self._free),
         )
-        if not lines or is_plainly_no_table(lines, drawing, setting):
+        if not lines or is_plainly_no_table(lines, drawing, setting, box[2] - box[0]):
             return False
         lines += self._turned_lines(box)
         rows = self._cutter.rows(lines, drawing.down, walled=walled)
@@ -99,6 +113,11 @@ class Finder:
             for line in lines_within([line for line in self._page.lines if not line.upright], box)
             if line.box[2] - line.box[0] < 2.5 * line.runs[0].size
         ]
+
+
+def _are_figures(lines: list[Line]) -> bool:
+    """Then the labels of their rows and columns may stand outside the rules."""
+    return all(NUMBER.fullmatch(line.text) for line in lines[len(lines) // 2 :])
 
 
 def _mostly_in(box: Box, others: Sequence[Box]) -> bool:

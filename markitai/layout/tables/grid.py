@@ -1,18 +1,16 @@
 """A region of a page as rows, columns and merged cells."""
 
 import math
-import re
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
 from markitai.layout.page import Box
 from markitai.layout.tables.columns import find_columns, find_walls
 from markitai.layout.tables.drawing import Drawing, Rule
-from markitai.layout.tables.pieces import Piece, TextRow
+from markitai.layout.tables.pieces import YEAR, Piece, TextRow
 from markitai.layout.tables.rows import Band, in_bands, split_bands
 
 _MOST_HEADER_ROWS = 4
-_YEAR = re.compile(r"(?:19|20)\d\d\b")
 
 
 @dataclass(slots=True, eq=False)
@@ -183,7 +181,7 @@ def _widen_group_headings(grid: Grid) -> None:
 
 def _holds_data(row: list[Area]) -> bool:
     texts = [area.text for area in row[1:] if area.pieces and area.pieces[0].is_number]
-    return bool(row[0].pieces) and any(not _YEAR.match(text) for text in texts)
+    return bool(row[0].pieces) and any(not YEAR.match(text) for text in texts)
 
 
 def _is_alone_above(row: list[Area], area: Area) -> bool:

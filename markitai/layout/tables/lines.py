@@ -12,14 +12,15 @@ TABLE_CAPTION = re.compile(
     r"(?i:table|tab\.|tabel(?:le|la|a)?|tableau|tabla|exhibit|таблица|表)" + _LABEL
 )
 FIGURE_CAPTION = re.compile(
-    r"(?i:figur[ea]|fig\.|chart|graph|abb\.|abbildung|рис\.|图|図)" + _LABEL
+    r"\W{0,2}(?i:figur[ea]|fig\.|chart|graph|abb\.|abbildung|рис\.|图|図)" + _LABEL
 )
 CAPTION = re.compile(f"{TABLE_CAPTION.pattern}|{FIGURE_CAPTION.pattern}")
 NOTE = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente)\s?[:.]|[*†]\s?\w\w|注[：:]")
 LEADER = re.compile(r"(?:[.·…] ?){4,}|…{2,}|(?<=\w) ?\. \.(?: \.)?$")
-SPACED = re.compile(r"\S {3,}\S|\d +[-–−$]?\d[\d.,]*%? +[-–−$]?\d")
+SPACED = re.compile(r"\S {3,}\S|\d +[-–−$]?\d[\d.,]*%? +[-–−$]?\d|(?:\. ?){3} *[-–−$]?\d")
 _CONTENTS_ENTRY = re.compile(r"\D\s*(?:[.·…] ?){3}\s*(?:\d{1,4}(?:, ?\d+)*|[ivxlc]{1,6})$")
-_TYPED_RULE = re.compile(r"[-_=─━—][-_=─━—+ ]{5,}")
+_TYPED_RULE = re.compile(r"[-_=─━—]{4}[-_=─━—+ ]{2,}")
+_CODE = re.compile(r"^(?:[>$#]+|R>)(?: |$)|[{};]$|<-|\[\d*,\d*\]|\w\(\S")
 LONG = 30  # characters in a line that may be running text
 
 
@@ -60,11 +61,24 @@ def is_typed_rule(text: str) -> bool:
 
 def is_wordy(line: Line) -> bool:
     text = line.text
-    return (len(text) > LONG or (len(text) > LONG / 2 and text[7] > "\u2e80")) and "   " not in text
+    if len(text) <= LONG and (len(text) <= LONG / 2 or text[7] < "\u2e80"):
+        return False
+    return "   " not in text and not (text[-1].isdigit() and SPACED.search(text))
 
 
 def is_monospaced(row: list[Line]) -> bool:
     return all(line.runs[0].style & line.runs[-1].style & CODE for line in row)
+
+
+def is_typewritten(lines: list[Line]) -> bool:
+    """On any other page, monospaced text in columns is a listing or a program's output."""
+    typed = [line.text for line in lines if is_monospaced([line])]
+    if any(map(TABLE_CAPTION.match, typed)):
+        return True
+    return (
+        len(typed) > 0.9 * len(lines)
+        and sum(bool(_CODE.search(t)) for t in typed) < len(typed) / 20
+    )
 
 
 def is_parted(row: list[Line]) -> bool:

@@ -11,7 +11,14 @@ from markitai.layout.page import Box, Line
 from markitai.layout.tables.charts import is_chart
 from markitai.layout.tables.drawing import Drawing, length
 from markitai.layout.tables.grid import Grid
-from markitai.layout.tables.lines import SPACED, TABLE_CAPTION, is_parted, line_rows
+from markitai.layout.tables.lines import (
+    SPACED,
+    TABLE_CAPTION,
+    is_monospaced,
+    is_parted,
+    is_wordy,
+    line_rows,
+)
 from markitai.layout.tables.pieces import BULLET, MARKER, NUMBER, Piece
 
 _SAMPLED_ROWS = 60
@@ -30,30 +37,50 @@ class Setting:
     pictures: list[Box]
     vouched: bool  # a layout model takes it for a table
     in_chart: bool
+    at_top: bool  # of the page
+    typewritten: bool  # the page is, so monospaced text need not be code
+
+    @property
+    def captioned(self) -> bool:
+        return TABLE_CAPTION.match(self.caption) is not None
 
     @property
     def announced(self) -> bool:
-        return self.vouched or TABLE_CAPTION.match(self.caption) is not None
+        return self.vouched or self.captioned
 
 
-def is_plainly_no_table(lines: list[Line], drawing: Drawing, setting: Setting) -> bool:
-    """A quick test that spares most lists of terms and formulas the cost of a grid."""
-    if setting.announced or drawing.down or len(drawing.across) > 2:
+def is_plainly_no_table(
+    lines: list[Line], drawing: Drawing, setting: Setting, width: float
+) -> bool:
+    """A quick test that spares most listings, formulas and lists of terms the cost of a grid."""
+    ruled = sum(end - start > 0.5 * width for _, start, end in drawing.across)
+    if setting.captioned or ruled > 2 or (ruled and drawing.down):
         return False
-    rows = [row for row in line_rows(lines) if is_parted(row)]
-    if len(rows) < 2 or _share(map(_is_formula, lines)) > 0.3:
+    if _share(line.entered for line in lines) > 0.25:  # the fields of a form
         return True
+    if is_monospaced(lines) and not setting.typewritten:
+        return True
+    rows = [row for row in line_rows(lines) if is_parted(row)]
+    if not ruled and _share(any(map(_is_formula, row)) for row in rows) > 0.6:
+        return True
+    if setting.vouched:
+        return False
     pairs = _share(
         len(row) == 2 and not NUMBER.fullmatch(row[1].text) and not SPACED.search(row[1].text)
         for row in rows
     )
-    return pairs > 0.8 and not drawing.across and not rows[0][-1].runs[0].style & BOLD
+    if len(rows) < 2:
+        return True
+    brief = len(rows) > 3 and _share(not is_wordy(row[-1]) for row in rows) > 0.7
+    return pairs > 0.8 and not (ruled or brief or rows[0][-1].runs[0].style & BOLD)
 
 
 def _is_formula(line: Line) -> bool:
     if NUMBER.fullmatch(line.text):
         return False
-    return "=" in line.text or any(_MATH_FONT.search(run.font) for run in line.runs)
+    return "=" in line.text or (
+        len(line.runs) > 2 and any(_MATH_FONT.search(run.font) for run in line.runs)
+    )
 
 
 def lookalike(grid: Grid, setting: Setting) -> str | None:
@@ -64,17 +91,34 @@ def lookalike(grid: Grid, setting: Setting) -> str | None:
     full = [row for row in rows if sum(map(bool, row)) > 1]
     width = grid.box[2] - grid.box[0]
     ruled = sum(length(band.rules) > 0.6 * width for band in grid.bands[1:])
+    if len(grid.cells) == 1 and len(grid.walls) > 1 and len(grid.drawing.across) == 2:
+        # The last row of a table, alone on its page; a boxed page header has no bare figure.
+        return (
+            None
+            if len(pieces) > 2
+            and any(p.is_number for p in pieces)
+            and not setting.in_chart
+            and setting.at_top
+            else "text"
+        )
     if len(grid.cells) < 2 or not full:
         return "text"
     body = full if len(full) > len(rows) / 2 else rows  # without the labels of groups
     filled = _share(bool(text) for row in body for text in row)
     regular = len(full) > 2 and filled > 0.9 and (ruled or setting.announced)
-    plotted = not TABLE_CAPTION.match(setting.caption) and is_chart(grid, pieces, filled)
+    plotted = not setting.captioned and is_chart(grid, pieces, filled)
     if plotted or (setting.in_chart and not regular):
         return "chart"
     if not setting.announced and _is_prose(grid, pieces, ruled):
         return "prose"
+    if setting.caption and not setting.announced and filled < 0.7:
+        return "figure"
+    covered = sum(overlap(box, grid.box) for box in setting.pictures)
+    if covered > 0.2 * area(grid.box) and ruled < 2 and not setting.announced:
+        return "figure"
     if grid.walls and ruled:
+        if len({piece.first for piece in pieces}) < grid.width / 3:
+            return "diagram"
         headed = sum(map(bool, rows[0])) >= len(rows[0]) - 1
         blank = len(rows) < len(grid.cells[:_SAMPLED_ROWS]) / 2
         drawn_in = blank and len(grid.drawing.curves) + len(grid.drawing.drawn) > 2 * len(
@@ -83,18 +127,17 @@ def lookalike(grid: Grid, setting: Setting) -> str | None:
         return "diagram" if drawn_in or (filled < 0.3 and not headed) else None
     if len(full) < 2 and not setting.announced and not _has_bold_header(grid):
         return "text"
-    covered = sum(
-        overlap(box, grid.box) for box in setting.pictures if area(box) < 3 * area(grid.box)
-    )
-    if covered > 0.2 * area(grid.box) and (filled < 0.9 or len(full) < 3) and not setting.announced:
-        return "figure"
     if setting.caption and not setting.announced and (filled < 0.9 or not ruled):
         return "figure"
     if len(grid.drawing.down) > 3 and not ruled and filled < 0.85:
         return "diagram"
-    if not TABLE_CAPTION.match(setting.caption) and _is_contents(full, pieces):
+    if not setting.captioned and _is_contents(full, pieces):
         return "contents"
-    if setting.announced or ruled > 1 or (ruled and len(grid.drawing.across) > 2):
+    if (
+        setting.announced
+        or (ruled and grid.drawing.across[-1][0] > grid.text_rows[-1][0].middle)
+        or ruled > 2
+    ):
         if filled < 0.35 and _alignment(grid) < 0.8:
             return "scattered labels"
         return "list" if not setting.caption and ruled < 3 and _is_list(grid) else None
@@ -110,7 +153,7 @@ def _unruled_lookalike(
         return "text"
     if filled < 0.5 or _alignment(grid) < 0.7:
         return "scattered labels"
-    if _is_list(grid) or (not headed and _share(bool(_ITEM.match(p.text)) for p in pieces) > 0.35):
+    if _is_list(grid) or _share(bool(_ITEM.match(p.text + " ")) for p in pieces if p.first) > 0.4:
         return "list"
     if _share(bool(piece.runs[0].style & CODE) for piece in pieces) > 0.9 and figures < 0.6:
         return "code"
@@ -120,7 +163,9 @@ def _unruled_lookalike(
         return "index"
     if not headed and figures < 0.2 and all(map(_is_wordy, _columns(grid, pieces))):
         return "prose"
-    if grid.width == 2 and not headed and (figures < 0.7 or full_rows < 4):
+    if grid.width == 2 and not headed and (full_rows < 4 or (figures < 0.7 and filled < 0.9)):
+        return "list"
+    if not headed and _is_alphabetical(grid):
         return "list"
     if (
         not headed
@@ -184,6 +229,16 @@ def _is_list(grid: Grid) -> bool:
     if len(worded) == 1:
         return worded[0] is columns[-1] and _share(not NUMBER.fullmatch(t) for t in worded[0]) > 0.7
     return len(columns) == 4 and _share(bool(MARKER.fullmatch(text)) for text in columns[2]) > 0.8
+
+
+def _is_alphabetical(grid: Grid) -> bool:
+    """A list of names or terms that runs down one column and on in the next."""
+    texts = [
+        row[column].text.lower()
+        for column in range(grid.width)
+        for row in grid.cells[:_SAMPLED_ROWS]
+    ]
+    return _share(a < b and a[0].isalpha() for a, b in pairwise(filter(None, texts))) > 0.85
 
 
 def _columns(grid: Grid, pieces: list[Piece]) -> list[list[Piece]]:

@@ -10,6 +10,7 @@ NUMBER = re.compile(
     r"[-–−+±<>≤≥~∼(\[$€£¥*\s]*[.,]?\d[-–−+±/:\d.,'’\s%‰()\[\]$€£*†‡]*(?:[a-zA-Z]|bn|pp)?"
     r"|[-–—−.…*†‡#xX✓✔✗]{1,5}|\(?(?:[nN][./]?[aAdD]\.?|X)\)?"
 )
+YEAR = re.compile(r"(?:19|20)\d\d\b")
 BULLET = re.compile(r"[•◦▪▫■□●○◆◇❖➢➤►▶‣⁃·∙\ue000-\uf8ff]")
 MARKER = re.compile(BULLET.pattern + r"|[-–—*o†‡§]|[(\[]?(?:\d{1,3}|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]")
 

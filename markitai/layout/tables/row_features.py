@@ -15,6 +15,7 @@ from markitai.layout.tables.pieces import BULLET, Piece, TextRow
 
 _UNKNOWN = -1.0
 _OPEN_END = re.compile(r"(?i)(?:[a-z][-/]|[,&]|\b(?:of|and|in|for|the|to|with|by|or|per|on|from))$")
+_DIGITS, _LETTERS = re.compile(r"\d[\d,.]*"), re.compile(r"[^\W\d]+")
 _FIRST_WORD = re.compile(r"[^ \-\u2e80-\uffef]*")
 
 
@@ -60,6 +61,7 @@ class Evidence:
         self._ruled_pitch = _low([b[0][0].middle - a[-1][0].middle for a, b in pairwise(bands)])
         stubs = [piece for piece in pieces if piece.first == 0]
         self._lower_stubs = _mean([piece.text[0].islower() for piece in stubs])
+        self._wrapping = _mean([b.text[0].islower() for _, b in pairs])
         self._figure_share = _mean([piece.is_number for piece in pieces])
 
     def of_band(self, number: int) -> Iterator[list[float]]:
@@ -77,7 +79,10 @@ class Evidence:
             len(band) / self._total, min(len(band), 12), counts[0] / len(band),
             min(counts.values()), min(max(figures.values(), default=0), 5), min(stub_starts, 5),
             self._lower_stubs, self._figure_share, max(steps, default=0) / self._tight,
+            _mean([len(row) == self._width for row in band]), self._wrapping,
         ]  # fmt: skip
+        patterns = Counter(frozenset(p.first for p in row) for row in band)
+        fullest = max(map(len, band))
         widest = max(steps, default=1)
         for index, step in enumerate(steps, 1):
             row, before, pairs = band[index], band[index - 1], stacked[index]
@@ -96,7 +101,8 @@ class Evidence:
                 *summaries[index - 1][:3], *summaries[index], *summaries[index + 1],
                 *summaries[index + 2][:3],
                 len(columns - earlier) / len(columns), len(earlier - columns) / len(earlier),
-                len(pairs) / len(row), min(pitches, default=_UNKNOWN), max(pitches, default=_UNKNOWN),
+                len(pairs) / len(row),
+                min(pitches, default=_UNKNOWN), max(pitches, default=_UNKNOWN),
                 min(len(pairs) - len(texts), 3),
                 min(spare, default=-9), max(spare, default=-9), _mean([s > 0 for s in spare]),
                 _mean([b.text[0].islower() for _, b in pairs]),
@@ -106,6 +112,13 @@ class Evidence:
                 _mean([a.text[-1] == "." for a, _ in pairs]),
                 _mean([a.last - a.first > b.last - b.first for a, b in pairs]),
                 _mean([_is_bold(a) != _is_bold(b) for a, b in pairs]),
+                patterns[frozenset(columns)] / len(band), len(row) / fullest, len(before) / fullest,
+                max((self._slack[a.first] for a, _ in texts), default=-9),
+                max((self._spare(a, b) + self._slack[a.first] for a, b in texts), default=-9),
+                _mean([a.text == b.text or _shape(a) == _shape(b) for a, b in pairs]),
+                _mean([" " not in a.text and " " not in b.text for a, b in pairs]),
+                _mean([counts[column] == min(counts.values()) for column in columns]),
+                _mean([abs(other - step) < 0.08 * size for other in steps[:40]]),
                 *self._of_stub(pairs),
                 *self._of_stub(stacked[index + 1] if index < len(steps) else [])[:3],
             ]  # fmt: skip
@@ -132,7 +145,8 @@ class Evidence:
             return [-9.0] * 9
         above, below = pairs[0]
         return [
-            below.text[0].islower(), self._spare(above, below), (below.left - above.left) / self._size,
+            below.text[0].islower(), self._spare(above, below),
+            (below.left - above.left) / self._size,
             (below.middle - above.middle) / self._tight, _is_bold(above) != _is_bold(below),
             above.text[-1] == ":" or above.led, _OPEN_END.search(above.text[-6:]) is not None,
             below.is_number, self._slack[0],
@@ -147,6 +161,12 @@ def _stacked(band: list[TextRow]) -> Iterator[list[tuple[Piece, Piece]]]:
         for piece in row:
             for column in range(piece.first, piece.last + 1):
                 latest[column] = piece
+
+
+def _shape(piece: Piece) -> str:
+    """The outline of a code, a date or an amount; each other text has one of its own."""
+    text = piece.text[:24]
+    return _LETTERS.sub("a", _DIGITS.sub("0", text)) if _DIGITS.search(text) else text
 
 
 def _is_bold(piece: Piece) -> bool:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from statistics import median
 from typing import Literal, NamedTuple
 
 from markitai.layout.boxes import area, bounds
@@ -112,7 +113,8 @@ def _without_prose(box: Box, across: list[Rule], inner: list[Rule], lines: list[
 
 def stacks(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
     """Stretches between rules of one width that hold text in columns, widest first."""
-    rules = sorted(_bridged(drawing.across), key=lambda rule: rule[1])
+    long_rules = _bridged(drawing.across)
+    rules = sorted(long_rules, key=lambda rule: rule[1])
     lefts = [rule[1] for rule in rules]
     seen: set[Rule] = set()
     for rule in sorted(rules, key=lambda rule: rule[1] - rule[2]):
@@ -122,7 +124,7 @@ def stacks(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
         alike = rules[bisect_left(lefts, left - _SAME_END) : bisect_right(lefts, left + _SAME_END)]
         alike = sorted(r for r in alike if abs(r[2] - right) < _SAME_END and r not in seen)
         seen.update(alike)
-        strips = [_strip(lines, (left, a[0], right, b[0])) for a, b in pairwise(alike)]
+        strips = [_strip(lines, long_rules, (left, a[0], right, b[0])) for a, b in pairwise(alike)]
         for is_prose, group in groupby(strips, key=lambda strip: strip.kind == "prose"):
             if not is_prose and (kept := _trimmed(list(group), lines)):
                 yield left, kept[0].box[1], right, kept[-1].box[3]
@@ -133,7 +135,7 @@ def _trimmed(strips: list[_Strip], lines: list[Line]) -> list[_Strip]:
     columns = [index for index, strip in enumerate(strips) if strip.kind == "columns"]
     if not columns:
         box = bounds(strip.box for strip in strips)
-        return strips if len(strips) > 1 and TABLE_CAPTION.match(caption_of(box, lines)) else []
+        return strips if TABLE_CAPTION.match(caption_of(box, lines)) else []
     first, last = columns[0], columns[-1]
     left, _, right, _ = strips[0].box
     size = size_of(strips[first].lines[0])
@@ -162,9 +164,25 @@ def _bridged(across: list[Rule]) -> list[Rule]:
     return [rule for rule in whole if rule[2] - rule[1] > 60]
 
 
-def _strip(lines: list[Line], box: Box) -> _Strip:
+def _strip(lines: list[Line], rules: list[Rule], box: Box) -> _Strip:
     inside = lines_within(lines, box)
-    return _Strip(box, inside, _kind_of_strip(inside, box))
+    inner = rules[bisect_left(rules, (box[1] + TOUCH,)) : bisect_left(rules, (box[3] - TOUCH,))]
+    inner = [rule for rule in inner if rule[1] < box[2] and rule[2] > box[0]]
+    return _Strip(
+        box, inside, "prose" if _frame_a_table(inner, inside) else _kind_of_strip(inside, box)
+    )
+
+
+def _frame_a_table(rules: list[Rule], lines: list[Line]) -> bool:
+    """Whether narrower rules hold all the text beside them, as those of sums and headings don't."""
+    for (top, left, right), (bottom, start, end) in pairwise(rules):
+        if abs(left - start) < TOUCH and abs(right - end) < TOUCH:
+            beside = [line.box for line in lines if top < line.box[3] and line.box[1] < bottom]
+            if len(beside) > 2 and all(
+                left - TOUCH < b[0] and b[2] < right + TOUCH for b in beside
+            ):
+                return len(beside) < len(lines)
+    return False
 
 
 def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
@@ -180,9 +198,11 @@ def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
         return "prose"
     rows = line_rows(inside)
     levels = [top, *((row[0].box[1] + row[0].box[3]) / 2 for row in rows), bottom]
+    usual_size = median(map(size_of, inside))
     widest_gap = max(lower - upper for upper, lower in pairwise(levels))
     if (
         widest_gap > 9 * size
+        or any(len(row) == 1 and size_of(row[0]) > 1.3 * usual_size for row in rows)
         or any(line.box[0] < left - 2 * size or line.box[2] > right + 2 * size for line in inside)
         or any(CAPTION.match(row[0].text) for row in rows)
         or NOTE.match(rows[0][0].text)
@@ -197,5 +217,7 @@ def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
     )
     if parted > len(rows) / 10 or (side_by_side and not running):
         return "columns"
+    if is_monospaced(inside):
+        return "prose"
     # A label is set as tightly as a row; a heading between two tables has room around it.
     return "label" if widest_gap < 2.2 * size and not (running and len(rows) > 1) else "prose"

@@ -35,7 +35,8 @@ def consult_model(pdf_page: pymupdf.Page, page: Page) -> Advice:
 def _regions(pdf_page: pymupdf.Page) -> list[tuple[Box, str]]:
     if pdf_page.rotation:  # the model reads a page as it is stored, not as it is shown
         with pymupdf.open() as copy:
-            copy.insert_pdf(pdf_page.parent, pdf_page.number, pdf_page.number, links=0, annots=0)
+            index = pdf_page.number
+            copy.insert_pdf(pdf_page.parent, from_page=index, to_page=index, links=0, annots=0)
             copy[0].remove_rotation()
             return _regions(copy[0])
     return [
