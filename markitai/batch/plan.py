@@ -18,6 +18,7 @@ class Item(NamedTuple):
     source: Source
     name: str  # as reports show it
     target: str  # the output's folder and stem, with slashes, below the output folder
+    listed_in: str | None = None  # a .urls file
 
     @property
     def key(self) -> str:
@@ -54,9 +55,9 @@ def plan(
                 yield item(Source(found.name, found), top + relative, folder)
         elif source.extension == "urls" and os.path.isfile(path):
             for url, name in read_url_list(path, notices):
-                yield item(
-                    Source("", url=url), public_url(url), stem=name and name.removesuffix(".md")
-                )
+                stem = name and name.removesuffix(".md")
+                listed = item(Source("", url=url), public_url(url), stem=stem)
+                yield listed._replace(listed_in=str(path))
         else:
             yield item(source, str(path) if len(inputs) > 1 else path.name)
     notices += walk.notices()

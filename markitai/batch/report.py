@@ -45,9 +45,13 @@ def entry(source: str, outcome: Outcome | None, *, is_url: bool) -> Entry:
         "fetch_cache_hit": result.fetch_cache_hit,
         "llm_cache_hit": result.llm_cache_hit,
         "fetch_strategy": result.fetch_strategy,
-        "source_file": None if is_url else source,
+        "source_file": None,  # the .urls list that named it
         "llm_usage": {name: asdict(m) for name, m in usage.by_model.items()} if usage else {},
-        "page_sources": dict(Counter("ocr" if page.ocr else "text" for page in result.pages)),
+        "page_sources": [
+            {"page": page.number, "source": "ocr" if page.ocr else "text"}
+            for page in result.pages
+            if page.unit == "page"
+        ],
     }
     if isinstance(outcome, MarkitaiError):
         hint = respell(outcome.hint, "cli")

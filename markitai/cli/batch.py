@@ -61,10 +61,7 @@ def convert_many(
 
 def _list(items: Iterable[Item], notices: list[Notice], flags: Namespace) -> int:
     if flags.json:
-        entries = (
-            report.entry(str(item.source.path or item.name), None, is_url=not item.source.path)
-            for item in items
-        )
+        entries = (report.entry(item.name, None, is_url=not item.source.path) for item in items)
         pieces = report.envelope(entries, batch=True, seconds=0, error=None, ok=True, dry_run=True)
         sys.stdout.writelines(pieces)
     else:
@@ -80,7 +77,7 @@ def _list(items: Iterable[Item], notices: list[Notice], flags: Namespace) -> int
 class _Batch:
     def __init__(self, ledger: Ledger, options: Options, output: Path, flags: Namespace) -> None:
         self._ledger, self._options, self._output, self._flags = ledger, options, output, flags
-        self._urls: dict[str, str] = {}  # by key: they may hold secrets, so they are not stored
+        self._urls: dict[str, Item] = {}  # by key: they may hold secrets, so they are not stored
         self._in_hand: dict[int, Job] = {}
 
     async def run(self, items: Iterable[Item]) -> None:
@@ -145,7 +142,7 @@ class _Batch:
         settings = digest(self._options.fingerprint())
         for count, item in enumerate(items):
             if item.source.url:
-                self._urls[item.key] = item.source.url
+                self._urls[item.key] = item
             stamp = f"{settings} {item.stamp()}"
             self._ledger.add(item.key, item.target, item.name, stamp, is_url=not item.source.path)
             if not count % 1000:
@@ -157,11 +154,7 @@ class _Batch:
         last_below, folder = None, self._output
         for number, key, target, is_url, earlier in self._ledger.pending():
             below, _, stem = target.rpartition("/")
-            source = (
-                Source("", url=self._urls[key])
-                if is_url
-                else Source(os.path.basename(key), Path(key))
-            )
+            source = self._urls[key].source if is_url else Source(os.path.basename(key), Path(key))
             job = Job(source, self._options, folder, stem, 0, redo=resume, replaces=earlier)
             if below != last_below:
                 last_below, folder = below, self._output / below
@@ -183,9 +176,9 @@ class _Batch:
 
     def _named(self, *, urls: bool | None = None) -> Iterator[tuple[str, report.Entry]]:
         for row in self._ledger.rows(urls=urls):
-            source = row.name if row.is_url else row.key
-            item = row.entry or report.entry(source, None, is_url=row.is_url)
-            item["earlier_run"] = row.earlier
+            item = row.entry or report.entry(row.name, None, is_url=row.is_url)
+            listed_in = self._urls[row.key].listed_in if row.key in self._urls else None
+            item |= {"source": row.name, "source_file": listed_in, "earlier_run": row.earlier}
             yield row.name, item
 
     def _entries(self) -> Iterator[report.Entry]:

@@ -11,7 +11,7 @@ from markitai.cli.flags import load, new_parser
 from markitai.config import files, schema
 from markitai.config.environment import home_folder, load_variables
 from markitai.config.secrets import masked
-from markitai.errors import MarkitaiError, nearest
+from markitai.errors import MarkitaiError
 from markitai.options import Options
 
 _OPERANDS = {"list": (0,), "get": (1,), "set": (2,), "path": (0,), "validate": (0, 1)}
@@ -127,11 +127,12 @@ def _with_value(path: Path, key: str, value: Any) -> dict[str, Any]:
         raise _unknown(key) from None
     unknown: list[str] = []
     schema.apply(Options(), {(top := _steps(key)[0]): settings[top]}, unknown)
-    if any(f"{key}.".startswith(f"{sentence.split()[2]}.") for sentence in unknown):
+    if any(f"{key}.".startswith(f"{name}.") for name in unknown):
         raise _unknown(key)
     return settings
 
 
 def _unknown(key: str) -> MarkitaiError:
-    hint = nearest(key, dict(schema.flatten(Options()))) or "`markitai config list` shows them all."
+    meant = schema.likely_meant(key)
+    hint = f"Did you mean {meant}?" if meant else "`markitai config list` shows them all."
     return MarkitaiError("INVALID_ARGUMENT", f"There is no setting {key}.", hint)

@@ -126,7 +126,8 @@ def _describe(job: Job, outcome: Outcome, flags: Namespace, seconds: float) -> N
     from markitai.batch import report
     from markitai.batch.plan import digest
 
-    item = report.entry(job.label, outcome, is_url=job.needs_fetch)
+    as_typed = flags.inputs[0] if job.source.path else job.label
+    item = report.entry(as_typed, outcome, is_url=job.needs_fetch)
     if job.folder and job.options.output.report:
         named = [(job.source.name or job.label, item)]
         groups = {"documents": named * (not job.needs_fetch), "urls": named * job.needs_fetch}

@@ -36,13 +36,13 @@ def load_options(
         layers.append(("--config-json", overrides))
     for origin, settings in layers:
         try:
-            options = schema.apply(options, settings, warnings)
+            options = _applied(options, settings, warnings)
         except MarkitaiError as error:
             message = f"{error.message.removesuffix('.')} (in {origin})."
             raise MarkitaiError(error.code, message, error.hint) from None
     options, given = apply_arguments(options, arguments or {})
     layers.append(("an argument", schema.nest(dict.fromkeys(given))))
-    notices = [_notice(warning) for warning in warnings]
+    notices = [_notice(warning) for warning in dict.fromkeys(warnings)]
     if (options.image.alt_enabled or options.image.desc_enabled) and not options.llm.enabled:
         notices.append(
             Notice("needs_llm", "alt and desc do nothing without llm", hint="Add `llm: true`.")
@@ -67,14 +67,28 @@ def _file_layers(
         found = Path(files.LOCAL_NAME).absolute()
         settings = files.read_settings(found)
         looks, ignored = files.only_looks(settings)
-        schema.apply(Options(), settings, warnings)
-        if ignored := [name for name in ignored if not any(name in w for w in warnings)]:
+        if ignored:
+            _applied(Options(), settings, warnings)  # a misspelt key is among the ignored
             warnings.append(
                 f"./{files.LOCAL_NAME} may only set how output looks, so these are ignored: "
                 f"{', '.join(ignored)}. Move them to the home configuration, or pass -c."
             )
         layers.append((str(found), looks))
     return layers, found
+
+
+def _applied(options: Options, settings: Mapping[str, Any], warnings: list[str]) -> Options:
+    unknown: list[str] = []
+    options = schema.apply(options, settings, unknown)
+    meant = {name: schema.likely_meant(name) for name in unknown}
+    warnings += (
+        f"The setting {name} is unknown and has no effect. Did you mean {known}?"
+        for name, known in meant.items()
+        if known
+    )
+    if others := [name for name, known in meant.items() if not known]:
+        warnings.append(f"Unknown settings have no effect: {', '.join(others)}")
+    return options
 
 
 def _notice(warning: str) -> Notice:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
-from markitai.errors import MarkitaiError, nearest
+from markitai.errors import MarkitaiError
 from markitai.options import Options
 
 SECTIONS = Options._fields[: Options._fields.index("presets") + 1]
@@ -34,7 +34,7 @@ def is_section(value: object) -> bool:
 def apply(
     section: Section, settings: Mapping[str, Any], unknown: list[str], at: str = ""
 ) -> Section:
-    """A copy of `section` with these settings. Sentences about unknown keys go to `unknown`."""
+    """A copy of `section` with these settings. The names of unknown keys go to `unknown`."""
     current: Any = section
     fields = current._fields if at else SECTIONS
     changes = {}
@@ -42,17 +42,13 @@ def apply(
         name = at + key
         if key not in fields:
             if key != "$schema" and name != "version":
-                suggestion = nearest(name, [at + field for field in fields]) or nearest(
-                    name, dict(flatten(Options()))
-                )
-                unknown.append(f"The setting {name} is unknown and has no effect. {suggestion}")
+                unknown.append(name)
         elif is_section(getattr(current, key)):
             if value is not None and not isinstance(value, dict):
                 raise _invalid(name, "an object")
             changes[key] = apply(getattr(current, key), value or {}, unknown, f"{name}.")
         else:
-            _check(name, value, type(current).__annotations__[key])
-            changes[key] = value
+            changes[key] = _checked(name, value, type(current).__annotations__[key])
     return current._replace(**changes) if changes else section
 
 
@@ -78,7 +74,24 @@ def nest(settings: Mapping[str, Any]) -> dict[str, Any]:
     return tree
 
 
-def _check(name: str, value: Any, kind: Any) -> None:
+def likely_meant(name: str) -> str | None:
+    """The setting that an unknown one resembles: by its last word, in its own section if any."""
+    from difflib import get_close_matches
+
+    section, _, key = name.lower().rpartition(".")
+    known = [*SECTIONS, *dict(flatten(Options()))]
+    known.sort(key=lambda other: other.rpartition(".")[0] == section)
+    by_key = {other.rpartition(".")[2]: other for other in known}
+    match = get_close_matches(key, by_key, n=1, cutoff=0.75)
+    return by_key[match[0]] if match else None
+
+
+def _checked(name: str, value: Any, kind: Any) -> Any:
+    if not _matches(value, kind):
+        if isinstance(value, str):
+            value = value.strip().lower()
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)
     if not _matches(value, kind):
         raise _invalid(name, describe(kind))
     if type(value) in (int, float):
@@ -91,6 +104,7 @@ def _check(name: str, value: Any, kind: Any) -> None:
             parameters = entry.get("litellm_params")
             if not isinstance(parameters, dict) or not isinstance(parameters.get("model"), str):
                 raise _invalid(name, "a list of entries that each have litellm_params.model")
+    return value
 
 
 def _matches(value: Any, kind: Any) -> bool:

@@ -49,6 +49,13 @@ def test_a_wrong_value_names_its_key(settings, key):
         load_options(overrides=settings)
 
 
+def test_letter_case_and_a_decimal_point_do_not_matter():
+    options = load_options(
+        None, {"output": {"profile": " RAG"}, "image": {"quality": 80.0}}
+    ).options
+    assert (options.output.profile, repr(options.image.quality)) == ("rag", "80")
+
+
 def test_presets_are_case_blind_and_switches_beat_them():
     options = load_options(arguments={"preset": "RICH", "desc": False}).options
     assert options.llm.enabled and options.screenshot.enabled and not options.image.desc_enabled
