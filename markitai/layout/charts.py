@@ -93,7 +93,8 @@ def _labels_around(region: Box, rows: list[Row]) -> list[Row]:
     labels: list[Row] = []
     for _ in range(4):  # tick labels, then an axis title, then a legend
         left, top, right, bottom = region
-        near, far = [], []
+        near: list[Row] = []
+        far: list[Row] = []
         for row in rows:
             box, reach = row.box, 1.8 * row.look.size
             above = reach if _NUMBER.fullmatch(row.text) else 0

@@ -67,7 +67,9 @@ def _unmark_typewriting(lines: list[Line]) -> None:
 
 def _table_piece(table: FoundTable, places: dict[int, int]) -> Piece:
     painted = [places[id(line)] for line in table.lines if id(line) in places]
-    piece = Piece("table", table.box, rows=len(table.lines), table=replace(table, lines=[]))
+    # Its first rows are enough to tell whether it carries on the table of the page before.
+    head = sorted(table.lines, key=lambda line: line.box[1])[: 7 * len(table.columns)]
+    piece = Piece("table", table.box, rows=len(table.lines), table=replace(table, lines=head))
     if table.lines:
         piece.look = look_of(table.lines[len(table.lines) // 2].runs)._replace(style=0)
     piece.painted = (min(painted), max(painted)) if painted else None

@@ -263,7 +263,7 @@ def _join(inlines: list[Inline], later: Piece, starts: list[PageStart]) -> None:
         inlines[-1] = last = wrapped(last, later.text)
         if last[-1:] == BREAK and isinstance(rest[0], str):  # a page never starts inside a word
             ending, space, remainder = rest[0].partition(" ")
-            inlines[-1] += ending + space
+            inlines[-1] = last + ending + space
             rest = [remainder, *rest[1:]] if remainder else rest[1:]
     elif isinstance(last, Span):
         text = wrapped(last.text, later.text, (last.style, last.link))

@@ -1,9 +1,12 @@
-"""Running headers, footers, page numbers, logos and watermarks: what repeats from page to page."""
+"""Running headers, footers, page numbers, logos and watermarks: what repeats from page to page.
+
+Statements and forms repeat too, so repetition is not enough: furniture also lies outside the
+text, apart from it, and is never all that a document has.
+"""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from operator import attrgetter
 from typing import NamedTuple
 
 from markitai.document import Picture
@@ -11,11 +14,13 @@ from markitai.layout.patterns import DIVISION
 from markitai.layout.pieces import LaidPage, Piece
 
 _NUMBER = re.compile(r"\d+")
-_ROMAN = re.compile(r"(?i)^[ivxl]{1,7}\b|\b[ivxl]{1,7}$")
+_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = {"x" * (n // 10) + _ONES[n % 10]: str(n) for n in range(1, 40)}
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
 _MARGIN = 0.16  # of the page's height
-_TITLE = object()
-_page = attrgetter("page")
+_EDGE = 0.08  # the outer part of the margin, where text proper is rare
 _DRIFT = 4  # points that furniture may move between pages; scans move more
+_TITLE_SIZE = 1.25  # times the body's
 
 
 class _Spot(NamedTuple):
@@ -29,38 +34,13 @@ def remove_furniture(pages: list[LaidPage], body_size: float) -> None:
         return
     drift = 3 * _DRIFT if any(page.start.ocr for page in pages) else _DRIFT
     spots = [spot for page in pages for spot in _outer_spots(page)]
-    repeats: defaultdict[Hashable, list[_Spot]] = defaultdict(list)
-    for spot in spots:
-        for key in _keys(spot, body_size):
-            repeats[key].append(spot)
-    found = {
-        id(spot.piece)
-        for spot in spots
-        if spot.piece.text == str(spot.page) and spot.piece.look.size < 1.25 * body_size
-    }
-    for key, alike in repeats.items():
-        for level in _by_offset(alike, drift) if len(alike) > 1 else ():
-            if isinstance(key, tuple) and key[0] is _TITLE:
-                # The document's name on every page is a heading once.
-                is_everywhere = len(level) >= max(3, 0.75 * len(pages))
-                found.update(
-                    id(spot.piece) for spot in sorted(level, key=_page)[1:] if is_everywhere
-                )
-            elif _recurs({spot.page for spot in level}, len(pages)):
-                found.update(id(spot.piece) for spot in level)
-                if isinstance(key, int):  # a chapter's first page is numbered elsewhere
-                    found.update(id(spot.piece) for spot in alike if spot.piece.text.isdigit())
-    # A header that names the section changes too often to repeat, but keeps its place.
-    for level in _by_offset(spots, drift / 2):
-        known = [spot for spot in level if id(spot.piece) in found]
-        if len({spot.page for spot in known}) > 0.6 * len({spot.page for spot in level}):
-            size = max(spot.piece.look.size for spot in known)
-            found.update(
-                id(spot.piece)
-                for spot in level
-                if spot.piece.rows == 1 and spot.piece.look.size < 1.15 * size
-            )
-    found = _outside_the_text(pages, found) | _stamps(pages)
+    # Large type at the top is a title, such as "Chapter 2" or that of a slide that goes on.
+    titles = [s for s in spots if s.offset > 0 and s.piece.look.size > _TITLE_SIZE * body_size]
+    is_title = {id(spot.piece) for spot in titles}
+    spots = [spot for spot in spots if id(spot.piece) not in is_title]
+    found = _repeated(spots, drift, len(pages))
+    found |= _section_names(spots, found, drift, pages)
+    found = _outside_the_text(pages, found, body_size) | _banners(titles, pages) | _stamps(pages)
     for page in pages:
         page.pieces = [piece for piece in page.pieces if id(piece) not in found]
 
@@ -68,31 +48,50 @@ def remove_furniture(pages: list[LaidPage], body_size: float) -> None:
 def _outer_spots(page: LaidPage) -> Iterator[_Spot]:
     for piece in page.pieces:
         if piece.rows < 5 and piece.text and not (piece.kind == "note" and piece.marker):
+            is_last_number = piece is page.pieces[-1] and piece.text.isdigit()
             if piece.box[3] < _MARGIN * page.height:
                 yield _Spot(page.start.number, piece.box[1], piece)
-            elif piece.box[1] > (1 - _MARGIN) * page.height or piece is page.pieces[-1]:
+            elif piece.box[1] > (0.75 if is_last_number else 1 - _MARGIN) * page.height:
                 yield _Spot(page.start.number, piece.box[3] - page.height, piece)
 
 
-def _keys(spot: _Spot, body_size: float) -> Iterator[Hashable]:
+def _repeated(spots: list[_Spot], drift: float, page_count: int) -> set[int]:
+    repeats: defaultdict[Hashable, list[_Spot]] = defaultdict(list)
+    for spot in spots:
+        for key in _keys(spot):
+            repeats[key].append(spot)
+    found = {id(spot.piece) for spot in spots if _in_figures(spot.piece.text) == str(spot.page)}
+    for alike in repeats.values():
+        for level in _by_offset(alike, drift) if len(alike) > 1 else ():
+            if _recurs({spot.page for spot in level}, page_count):
+                found.update(id(spot.piece) for spot in level)
+                # A chapter's first page has its number elsewhere.
+                found.update(id(spot.piece) for spot in alike if _is_page_number(spot.piece))
+    return found
+
+
+def _is_page_number(piece: Piece) -> bool:
+    return piece.text.isdigit() or piece.text in _ROMAN
+
+
+def _keys(spot: _Spot) -> Iterator[Hashable]:
     """Equal keys mean the same text, but for a number that keeps step with the pages."""
-    text, size = spot.piece.text, spot.piece.look.size
-    if size > 1.25 * body_size and not text.isdigit() and spot.offset > 0:
-        # Large type is a title, such as "Chapter 2" or that of a slide that goes on.
-        yield _TITLE, text
-        return
+    piece, text = spot.piece, _in_figures(spot.piece.text)
     yield text
-    if len(text) < 8 and _ROMAN.fullmatch(text):
-        yield "roman"
     numbers = list(_NUMBER.finditer(text))
-    for match in numbers if len(numbers) < 9 else ():
+    for match in numbers if len(numbers) < 9 and not DIVISION.fullmatch(text) else ():
         if len(match[0]) < 6:
             step = int(match[0]) - spot.page
             yield _NUMBER.sub("", text), step
-            at_an_end = match.start() == 0 or match.end() == len(text)
-            is_plain = spot.piece.rows == 1 and not (spot.piece.look.style or spot.piece.marker)
-            if text.isdigit() or (at_an_end and is_plain and not DIVISION.fullmatch(text)):
+            is_at_an_end = match.start() == 0 or match.end() == len(text)
+            is_plain = piece.rows == 1 and not (piece.look.style or piece.marker)
+            if text.isdigit() or (is_at_an_end and is_plain):
                 yield step
+
+
+def _in_figures(text: str) -> str:
+    """Front matter is numbered i, ii, iii."""
+    return " ".join([_ROMAN.get(word, word) for word in text.split(" ")])
 
 
 def _by_offset(spots: list[_Spot], drift: float) -> list[list[_Spot]]:
@@ -112,9 +111,39 @@ def _recurs(numbers: set[int], page_count: int) -> bool:
     return sum(number + 1 in numbers or number + 2 in numbers for number in numbers) >= 2
 
 
-def _outside_the_text(pages: list[LaidPage], found: set[int]) -> set[int]:
-    """Furniture has nothing but furniture between it and the edge, and never fills a page."""
+def _section_names(
+    spots: list[_Spot], found: set[int], drift: float, pages: list[LaidPage]
+) -> set[int]:
+    """Such a header changes too often to repeat, but it keeps its place and echoes other text."""
+    candidates = []
+    for level in _by_offset(spots, drift / 2):
+        known = [spot for spot in level if id(spot.piece) in found]
+        if len({spot.page for spot in known}) > 0.6 * len({spot.page for spot in level}):
+            size = 1.15 * max(spot.piece.look.size for spot in known)
+            others = (spot.piece for spot in level if id(spot.piece) not in found)
+            candidates += [piece for piece in others if piece.rows == 1 and piece.look.size < size]
+    if not candidates:
+        return set()
+    endings = Counter(
+        ending
+        for page in pages
+        for piece in page.pieces
+        if piece.kind == "text" and piece.rows < 3 and len(piece.text) < 120
+        for ending in _endings(piece.text)
+    )
+    return {id(p) for p in candidates if any(endings[ending] > 1 for ending in _endings(p.text))}
+
+
+def _endings(text: str) -> set[str]:
+    """The last letters, with and without a label such as "Chapter 2:"."""
+    parts = (text, text.rpartition(":")[2], text.rpartition(". ")[2])
+    return {_NOT_LETTERS.sub("", part[-24:])[-12:].casefold() for part in set(parts)} - {""}
+
+
+def _outside_the_text(pages: list[LaidPage], found: set[int], body_size: float) -> set[int]:
     confirmed: set[int] = set()
+    emptied: set[int] = set()
+    with_text = 0
     for page in pages:
         own = [piece for piece in page.pieces if id(piece) in found]
         rest = [
@@ -122,25 +151,45 @@ def _outside_the_text(pages: list[LaidPage], found: set[int]) -> set[int]:
             for piece in page.pieces
             if id(piece) not in found and piece.kind not in ("picture", "turned")
         ]
-        top = min((box[3] for box in rest), default=page.height / 2)
-        bottom = max((box[1] for box in rest), default=page.height / 2)
+        with_text += bool(rest)
+        top = min((box[1] for box in rest), default=page.height / 2)
+        bottom = max((box[3] for box in rest), default=page.height / 2)
         for piece in own:
-            is_outermost = piece.box[3] < 0.08 * page.height or piece.box[1] > 0.92 * page.height
-            is_prose = piece.kind == "code" or (piece.runs_on and piece.rows > 1)
-            if is_outermost or (not is_prose and (piece.box[1] < top or piece.box[3] > bottom)):
-                confirmed.add(id(piece))
-    return confirmed
+            gap = max(top - piece.box[3], piece.box[1] - bottom) / max(piece.look.size, 1)
+            at_edge = piece.box[3] < _EDGE * page.height or piece.box[1] > (1 - _EDGE) * page.height
+            is_apart = gap > 0.6 or piece.look.size < 0.7 * body_size
+            if at_edge or (is_apart and not _reads_like_text(piece, body_size)):
+                (confirmed if rest else emptied).add(id(piece))
+    # A blank page in a book loses its header; a document of one-line pages keeps them.
+    return confirmed | emptied if 2 * with_text >= len(pages) else confirmed
+
+
+def _reads_like_text(piece: Piece, body_size: float) -> bool:
+    if piece.text.isdigit() or piece.look.size < 0.95 * body_size:
+        return piece.kind == "code" and not piece.text.isdigit()
+    is_numbered_title = piece.look.size > 1.1 * body_size and piece.text[-1].isdigit()
+    is_sentence = piece.text[-1] in ".!?。" or (piece.runs_on and piece.rows > 1)
+    return piece.kind == "code" or is_numbered_title or is_sentence
+
+
+def _banners(titles: list[_Spot], pages: list[LaidPage]) -> set[int]:
+    """The document's name at the top of every page is a heading once."""
+    repeats: defaultdict[str, list[Piece]] = defaultdict(list)
+    for spot in titles:
+        repeats[spot.piece.text].append(spot.piece)
+    everywhere = max(3, 0.75 * len(pages))
+    return {id(piece) for same in repeats.values() if len(same) >= everywhere for piece in same[1:]}
 
 
 def _stamps(pages: list[LaidPage]) -> set[int]:
-    """Logos and turned text that sit at the same place on many pages."""
+    """Turned text, logos and backgrounds that sit at the same place on many pages with text."""
     repeats: defaultdict[Hashable, list[tuple[int, Piece]]] = defaultdict(list)
     for page in pages:
-        for piece in page.pieces:
-            if piece.kind in ("picture", "turned"):
-                first = piece.inlines[0]
-                content = first.path if isinstance(first, Picture) else _NUMBER.sub("", piece.text)
-                repeats[content, round(piece.box[1] / 8)].append((page.start.number, piece))
+        stamps = [piece for piece in page.pieces if piece.kind in ("picture", "turned")]
+        for piece in stamps if len(stamps) < len(page.pieces) else ():
+            first = piece.inlines[0]
+            content = first.path if isinstance(first, Picture) else _NUMBER.sub("", piece.text)
+            repeats[content, round(piece.box[1] / 8)].append((page.start.number, piece))
     return {
         id(piece)
         for alike in repeats.values()

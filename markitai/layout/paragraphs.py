@@ -20,7 +20,7 @@ from markitai.layout.patterns import (
     is_right_to_left,
     is_unspaced,
 )
-from markitai.layout.pieces import Kind, Piece
+from markitai.layout.pieces import Kind, Look, Piece
 from markitai.layout.rows import Row, character_width, look_of
 
 _Joint: TypeAlias = Literal["wrap", "line", "paragraph"]
@@ -292,7 +292,7 @@ def _paragraph(rows: list[Row], breaks: set[int]) -> Piece:
         for row in rows:
             weights[row.look[:3]] += len(row.text)
             style &= row.look.style
-        look = look._make((*max(weights, key=weights.__getitem__), style))
+        look = Look(*max(weights, key=weights.__getitem__), style)
     kind: Kind = "entry" if rows[-1].is_entry else "caption" if _is_caption(text, runs) else "text"
     box = bounds([row.box for row in rows]) if len(rows) > 1 else opening.box
     piece = Piece(kind, box, text, inlines, look, len(rows), _painted(rows))

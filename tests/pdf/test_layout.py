@@ -231,3 +231,24 @@ def test_any_arrangement_keeps_every_word_and_every_page_start(arrangement):
     blocks = assemble(pickle.loads(pickle.dumps(pages)))
     assert Counter(re.findall("zq..", to_markdown(blocks))) == words
     assert [start.number for start in page_starts(blocks)] == list(range(1, len(pages) + 1))
+
+
+@pytest.mark.parametrize("y", [50, 72, 200, 800])
+def test_a_page_of_one_repeated_line_keeps_it(y):
+    pdf = new_pdf(6)
+    for page in pdf:
+        put(page, y, f"Finding {page.number + 1} holds")
+    assert reading(pdf).markdown == "\n\n".join(f"Finding {n} holds" for n in range(1, 7))
+
+
+def test_statements_keep_what_repeats_and_what_differs():
+    pdf = new_pdf(4)
+    names = ["Amber Ltd", "Birch Ltd", "Cedar Ltd", "Dogwood Ltd"]
+    for page, name in zip(pdf, names, strict=True):
+        put(page, 40, name, size=9)
+        put(page, 40, f"Page {page.number + 1}", x=500, size=9)
+        put(page, 90, f"Statement {page.number + 1} is due.")
+        prose(page, 120)
+    assert reading(pdf).markdown == "\n\n".join(
+        f"{name}\n\nStatement {n} is due.\n\n{PROSE}" for n, name in enumerate(names, 1)
+    )

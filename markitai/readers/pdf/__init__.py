@@ -15,7 +15,13 @@ from markitai.layout.pieces import LaidPage
 from markitai.readers.pdf import catalog
 from markitai.readers.pdf.extraction import extract_page, is_undecodable
 from markitai.readers.pdf.figures import PictureStore
-from markitai.readers.pdf.opening import PARSE_ERRORS, content_was_lost, open_pdf
+from markitai.readers.pdf.opening import (
+    PARSE_ERRORS,
+    MissingPage,
+    content_was_lost,
+    load_page,
+    open_pdf,
+)
 from markitai.source import Source
 
 _RANGE = 12  # pages; each range opens the file and loads its fonts again
@@ -99,9 +105,10 @@ def _read_range(part: _Range, context: Context) -> list[LaidPage]:
             is_sample = number in part.samples
             listener = unheard if is_sample else context
             try:
-                page = _read_page(pdf[number - 1], listener, no_store if is_sample else store, part)
+                pdf_page = load_page(pdf, number)
+                page = _read_page(pdf_page, listener, no_store if is_sample else store, part)
                 is_damaged = content_was_lost()
-            except (mupdf.FzErrorBase, IndexError):  # the second if a repair drops pages
+            except (mupdf.FzErrorBase, MissingPage):
                 page, is_damaged = LaidPage(PageStart(number), 1, 1, []), True
             if is_damaged:
                 listener.warn("damaged", "Some pages are damaged and may lack content", number)

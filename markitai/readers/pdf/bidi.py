@@ -36,7 +36,7 @@ def reorder_lines(painting: Painting) -> list[Word]:
     words: list[Word] = []
     for block in painting.texts:
         from_right = is_right_to_left("".join(map(_text, block["lines"])))
-        lines = []
+        lines: list[Raw] = []
         for fragments in _by_row(block["lines"], detailed[block["number"]]["lines"]):
             line = fragments[0][0]
             text = "".join(_text(fragment) for fragment, _ in fragments)

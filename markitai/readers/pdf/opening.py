@@ -24,10 +24,8 @@ class _Pdf(pymupdf.Document):
 def open_pdf(source: Source, password: str | None) -> pymupdf.Document:
     pymupdf.TOOLS.mupdf_display_errors(False)
     try:
-        if source.path:
-            pdf = _Pdf(source.path, filetype="pdf")
-        else:
-            pdf = _Pdf(stream=source.data, filetype="pdf")
+        data = None if source.path else source.data
+        pdf: pymupdf.Document = _Pdf(source.path, data, "pdf")  # type: ignore[no-untyped-call]
     except PARSE_ERRORS as error:
         raise damaged(source.name, "it cannot be opened as a PDF") from error
     if pdf.is_encrypted and not (password and pdf.authenticate(password)):
@@ -41,3 +39,15 @@ def open_pdf(source: Source, password: str | None) -> pymupdf.Document:
 def content_was_lost() -> bool:
     """Since the last call. MuPDF reads on past broken content, and only logs it."""
     return bool(_LOSS.search(pymupdf.TOOLS.mupdf_warnings(reset=True)))
+
+
+class MissingPage(Exception):
+    pass
+
+
+def load_page(pdf: pymupdf.Document, number: int) -> pymupdf.Page:
+    try:
+        page: pymupdf.Page = pdf.load_page(number - 1)
+    except PARSE_ERRORS as error:  # a repair can find fewer pages than the file claimed
+        raise MissingPage from error
+    return page
