@@ -19,6 +19,7 @@ def parse_folded(package: Package, part: str) -> tuple[Element, dict[str | None,
     if len(body) < _WORTH_FOLDING or (b"!" in body and b"<!" in body):
         return package.parse(data, part), {}
     del data
+    body = body.replace(b'<w:t xml:space="preserve">', b"<w:t>")  # the parser keeps spaces anyway
     definitions: list[bytes] = []
     for tag in _FOLDED:
         body = _fold(body, tag, definitions)

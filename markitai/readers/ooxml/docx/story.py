@@ -39,12 +39,21 @@ class Story:
         self._styles = parts.styles
         self._runs = Runs(parts, part, self._read_inner, in_margin=in_margin)
         self._joining: list[Inline] = []  # text that runs on into the next paragraph
-        self._tables = Tables(parts.styles, self.read)
+        self._tables = Tables(parts.styles, self._read_cell)
         self._table_depth = 0
 
     def read(self, elements: list[Element], background: str = "") -> list[Block]:
         blocks: list[Block] = []
         self._read_into(elements, background, blocks, ListBuilder(blocks))
+        if self._joining:
+            self._stop_joining(blocks)
+        return blocks
+
+    def _read_cell(self, content: list[Element], background: str) -> list[Block]:
+        if len(content) != 1 or content[0].tag != _PARAGRAPH:
+            return self.read(content, background)
+        blocks: list[Block] = []  # most cells hold one paragraph, and long tables have many
+        self._read_paragraph(children(content[0]), background, blocks, ListBuilder(blocks))
         if self._joining:
             self._stop_joining(blocks)
         return blocks
