@@ -43,17 +43,17 @@ def record(job: Job, outcome: Outcome) -> None:
         _append(options, json.dumps(entry, separators=(",", ":")).encode() + b"\n")
 
 
-def origin_of(result: Result) -> Entry:
-    secret = result.confidential
-    notices = [] if secret else [n for n in result.notices if n.code not in _ABOUT_THE_CALL]
+def origin_of(result: Result, *, redact: bool) -> Entry:
+    """`redact` leaves out all that is in the document's own words."""
+    notices = [] if redact else [n for n in result.notices if n.code not in _ABOUT_THE_CALL]
     return {
         "source": result.source,
         "started": time.time() - result.duration_s,
-        "confidential": secret,
+        "confidential": result.confidential,
         "page_count": result.page_count,
         "warnings": [notice.text() for notice in notices],
         "pages": [
-            (page.number, page.unit, "" if secret else page.label, page.offset + result.body_offset)
+            (page.number, page.unit, "" if redact else page.label, page.offset + result.body_offset)
             for page in result.pages
         ],
     }
@@ -124,7 +124,7 @@ def _success(job: Job, result: Result) -> Entry:
         entry["title"] = result.title[:200]
     if path := result.markdown_file:
         entry["markdown_file"] = os.path.abspath(path)
-        origin = origin_of(result)
+        origin = origin_of(result, redact=result.confidential)
         if origin["pages"] or origin["warnings"] or result.confidential:
             _keep_origin(job.options, _mark(path), json.dumps(origin).encode())
         if not (result.confidential or job.options.password or result.skip_reason):

@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from importlib import import_module
 
 COMMANDS = {
+    "search": ("search", "find passages in a file, a folder or all that is stored"),
+    "outline": ("outline", "list a document's headings"),
+    "read": ("read", "print pages, lines or a section of a document"),
+    "diagnose": ("diagnose", "explain how a source would be converted, or why it failed"),
     "mcp": ("mcp", "run the MCP server"),
+    "install": ("install", "register the MCP server with a client"),
+    "skills": ("skills", "teach a coding agent to use markitai"),
+    "cache": ("cache", "show or clear the caches"),
     "config": ("settings", "list, get, set or validate settings"),
     "init": ("init", "write a starting configuration"),
     "doctor": ("health", "check the optional parts"),

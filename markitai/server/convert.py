@@ -1,5 +1,6 @@
 """The tools that convert one file or address."""
 
+import asyncio
 import base64
 import binascii
 from contextlib import suppress
@@ -9,6 +10,7 @@ from markitai.config import Loaded
 from markitai.errors import MarkitaiError
 from markitai.job import Job
 from markitai.result import Result, Usage
+from markitai.server.librarian import librarian_of
 from markitai.server.tool import Call, Tool, argument
 from markitai.source import Source, is_url, locate, public_url
 from markitai.writers.files import safe_name
@@ -59,6 +61,9 @@ _RESULT = {
     "frontmatter": "object",
     "total_chars": "integer",
     "page_count": "integer?",
+    "outline": "array",
+    "next_cursor": "string",
+    "read_on": "string",
     "chunks_file": "string",
     "pricing": "object",
 }
@@ -102,6 +107,8 @@ def _inline(name: str, content: str) -> Source:
 async def _convert(call: Call, source: Source, loaded: Loaded) -> dict[str, Any]:
     folder, temporary = call.service.output_dir(call.arguments, loaded.options)
     job = Job(source, loaded.options, folder, keep_chars=WHOLE_UP_TO, notices=tuple(loaded.notices))
+    librarian = librarian_of(call.service)
+    librarian.converting += 1
     try:
         result = await call.service.pipeline.convert(job, progress=call.progress)
     except BaseException:
@@ -109,7 +116,15 @@ async def _convert(call: Call, source: Source, loaded: Loaded) -> dict[str, Any]
             with suppress(OSError):  # it stays if anything was written
                 folder.rmdir()
         raise
-    return _present(result)
+    finally:
+        librarian.converting -= 1
+    librarian.tend_when_idle(loaded.options)
+    reply = _present(result)
+    if reply["truncated"]:
+        from markitai.library.overview import way_to_read_on
+
+        reply |= await asyncio.to_thread(way_to_read_on, result, PREVIEW)
+    return reply
 
 
 def _present(result: Result) -> dict[str, Any]:

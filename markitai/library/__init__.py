@@ -1,0 +1,1 @@
+"""Stored conversions, and reading them in parts: outline, sections, pages and search."""

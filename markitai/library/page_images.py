@@ -1,0 +1,48 @@
+"""A page of a document as a picture."""
+
+import os
+from pathlib import Path
+
+from markitai import conversion
+from markitai.context import Context
+from markitai.errors import MarkitaiError
+from markitai.history import Entry
+from markitai.library.intake import is_markdown
+from markitai.options import Options
+from markitai.pipeline import Pipeline
+from markitai.source import Source, locate
+from markitai.sources.local import check_file, confine
+
+
+async def page_image(
+    pipeline: Pipeline, source: Source, origin: Entry, number: int, options: Options
+) -> bytes:
+    if source.path and is_markdown(source.path):
+        source = _original(origin, options)
+    if source.url:
+        source = (await pipeline.fetcher.fetch(source.url, options)).source
+    with conversion.scratch_folder() as scratch:
+        patience = options.limits.worker_stall_seconds
+        return await pipeline.pool.run(_draw, source, options, scratch, number, patience=patience)
+
+
+def _original(origin: Entry, options: Options) -> Source:
+    """What a Markdown file was made from, if it is still the same and may be read."""
+    try:
+        source = locate(origin["source"])
+        if not source.path:
+            return source
+        if os.path.isabs(origin["source"]):
+            check_file(confine(source.path, options), options)
+            if os.stat(source.path).st_mtime <= origin["started"]:
+                return source
+    except (KeyError, MarkitaiError):
+        pass  # the reason could name a path outside the roots
+    message = "The document that this Markdown was made from is unknown, gone or changed."
+    raise MarkitaiError("NOT_FOUND", message, "Pass the original as `file: ...`.")
+
+
+def _draw(source: Source, options: Options, scratch: Path, number: int) -> bytes:
+    from markitai.passes.screenshots import render_page
+
+    return render_page(source, Context(options, scratch, scratch), number)
