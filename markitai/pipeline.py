@@ -111,10 +111,10 @@ class Pipeline:
                         patience=jobs[0].options.limits.worker_stall_seconds,
                         on_emit=count,
                     )
-                except WorkerLost as error:  # only the item in hand fails
+                except (WorkerLost, OSError) as error:  # only the item in hand fails
                     if finished < len(jobs):
-                        _clean_up_after(jobs[finished])
-                        count(error)
+                        _clean_up_after(job := jobs[finished])
+                        count(_coded(job, error))
                 except asyncio.CancelledError:
                     for job in jobs[finished:]:
                         _clean_up_after(job)
@@ -123,10 +123,8 @@ class Pipeline:
     async def _outcome(self, job: Job) -> Outcome:
         try:
             return await self.convert(job, Priority.BATCH)
-        except MarkitaiError as error:
-            return error
         except Exception as error:  # noqa: BLE001 - one item must not end its batch
-            return conversion.unexpected(job.label, error)
+            return _coded(job, error)
 
     async def _from_web(self, job: Job, run: _Run) -> Result:
         url = job.source.url or ""
@@ -199,6 +197,10 @@ def shared_pipeline() -> tuple["BackgroundLoop", Pipeline]:
     """This process's pipeline for library callers, with the loop that it runs on."""
     with _starting:
         return _shared(os.getpid())  # a forked child has neither the thread nor the workers
+
+
+def _coded(job: Job, error: Exception) -> MarkitaiError:
+    return error if isinstance(error, MarkitaiError) else conversion.unexpected(job.label, error)
 
 
 def _with_page(job: Job, fetched: "Fetched") -> Job:

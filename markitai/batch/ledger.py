@@ -109,6 +109,8 @@ class Ledger:
             "UPDATE items SET status = ?, output = coalesce(?, output), entry = ? WHERE number = ?",
             (entry["status"], output, json.dumps(entry), number),
         )
+        if entry["llm_error"]:  # only the base Markdown exists, so a resumed run tries again
+            self._database.execute("UPDATE items SET stamp = '' WHERE number = ?", (number,))
         if (now := time.monotonic()) - self._committed > _COMMIT_SECONDS:
             self._database.commit()
             self._committed = now

@@ -33,6 +33,7 @@ def entry(source: str, outcome: Outcome | None, *, is_url: bool) -> Entry:
         "hint": None,
         "warnings": result.warnings,
         "skip_reason": result.skip_reason,
+        "llm_error": result.llm_error,
         "title": result.title,
         "description": str(result.frontmatter.get("description", "")),
         "images": len(result.assets),

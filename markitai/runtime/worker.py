@@ -16,7 +16,7 @@ from markitai.context import Outcome, Part
 from markitai.runtime.channel import receive, send
 
 # Native libraries keep what they once allocated, so a worker that grew this far is replaced.
-_RETIRING_PEAK_BYTES = 900 << 20
+_RETIRING_GROWTH_BYTES = 900 << 20
 
 _shared: tuple[Callable[[Any], Any], Sequence[Any]] | None = None  # another worker's parts
 
@@ -28,6 +28,7 @@ class Worker(context.Host):
         self._outgoing = outgoing
         self._last_tick = 0.0
         self._spreading = False
+        self._first_peak = _peak_bytes()  # it may be the parent's, which Linux hands down
 
     def serve(self) -> None:
         while True:
@@ -35,10 +36,13 @@ class Worker(context.Host):
             try:
                 function, arguments = pickle.loads(data)
                 del data
-                send(self._outgoing, "done", function(*arguments), _has_grown())
+                send(self._outgoing, "done", function(*arguments), self._has_grown())
             except Exception as error:  # noqa: BLE001 - raised again in the parent
-                send(self._outgoing, "failed", _portable(error), _has_grown())
+                send(self._outgoing, "failed", _portable(error), self._has_grown())
             function = arguments = None
+
+    def _has_grown(self) -> bool:
+        return _peak_bytes() - self._first_peak > _RETIRING_GROWTH_BYTES
 
     def emit(self, value: object) -> None:
         send(self._outgoing, "emitted", value)
@@ -125,10 +129,10 @@ def _portable(error: Exception) -> Exception:
     return error
 
 
-def _has_grown() -> bool:
+def _peak_bytes() -> int:
     if sys.platform == "win32":
-        return False
+        return 0
     import resource
 
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak * (1 if sys.platform == "darwin" else 1024) > _RETIRING_PEAK_BYTES
+    return peak * (1 if sys.platform == "darwin" else 1024)

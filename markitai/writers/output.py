@@ -147,7 +147,9 @@ def _save(job: Job, suffix: str, pieces: Iterator[str], result: Result) -> Path:
         raise MarkitaiError(
             "WRITE_FAILED", f"The output would replace its own input, {source}.", "Name another."
         )
-    stale = job.replaces if job.replaces and job.replaces.name.endswith(suffix) else None
+    stale = job.replaces
+    if stale and re.sub(r"^\.v\d+", "", stale.name.removeprefix(job.stem)) != suffix:
+        stale = None  # another kind of file, such as the enhanced one
     if job.redo and not stale:
         stale = _made_alike(job, suffix, result.frontmatter.get(FINGERPRINT_KEY, "none"))
     path, was_there = write_new(
