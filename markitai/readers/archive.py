@@ -1,5 +1,6 @@
 """A zip archive: a section for each member."""
 
+import codecs
 import io
 import re
 import zlib
@@ -63,6 +64,8 @@ def _names(members: list[ZipInfo], context: Context) -> list[str]:
     # An accent here and there is the format's own code page, which detection would misjudge.
     is_western = not re.search(rb"[\x80-\xff].?[\x80-\xff]", stored)
     encoding = "cp437" if is_western else encoding_of(io.BytesIO(stored), Source(""), context)
+    if codecs.lookup(encoding).name == "cp1251" and not context.options.encoding:
+        encoding = "cp866"  # Windows packs names in its DOS code page
     names = (
         m.filename
         if m.flag_bits & _UTF8_NAME

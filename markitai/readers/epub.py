@@ -3,11 +3,13 @@
 import posixpath
 import re
 from html import escape
+from itertools import accumulate
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from markitai.context import Context
 from markitai.document import Document
-from markitai.errors import MarkitaiError, damaged
+from markitai.errors import MarkitaiError, damaged, limit_exceeded
 from markitai.readers.html import read_fragment, stylesheet
 from markitai.readers.html.dom import Node, Tree, attribute, detach, parse, text_of
 from markitai.readers.ooxml.package import Element, Package
@@ -25,8 +27,17 @@ _DECLARATION = re.compile(
     r"(?<![\w-])(font-style|font-weight|font-size|text-decoration|vertical-align|display"
     r"|visibility|opacity|color|background(?:-color|-image)?)\s*:\s*([^;!]+)"
 )
+_STYLE_PIECE = re.compile(r"([^{}]*+)([{}]|\Z)")
+_SIMPLE_SELECTOR = re.compile(r"(?=.)(?:[a-zA-Z]\w*+)?(?:[.#][a-zA-Z_][\w-]*+)*+", re.ASCII)
+_BLOCK_TAG = re.compile(r"<(/?)(?:div|section|blockquote|ul|ol|table)[\s>]", re.I)
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _METADATA = {"author": "creator", "published": "date", "language": "language"}
+
+
+class _Rule(NamedTuple):
+    specificity: tuple[int, int]
+    selector: str
+    declarations: dict[str, str]
 
 
 def read(source: Source, context: Context) -> Document:
@@ -46,7 +57,7 @@ class _Book:
         self.root = package.xml(self.path)
         self.items = {item.get("id"): item for item in self.root.iter("{*}item")}
         self.contents = self._contents()
-        self._rules: dict[str, list[tuple[str, dict[str, str]]]] = {}
+        self._rules: dict[str, list[_Rule]] = {}
 
     def _package_document(self) -> str:
         container = self.package.optional_xml("META-INF/container.xml")
@@ -114,7 +125,11 @@ class _Book:
             return ""
         if path.endswith((".jpg", ".jpeg", ".png", ".gif", ".webp")):
             return f'<p><img src="{escape(path)}"></p>'
-        tree = parse(_as_html(self._text(path)))
+        html, limit = _as_html(self._text(path)), self.context.options.limits.max_element_depth
+        # Parsing takes time by the square of the depth, so this cannot wait for the tree.
+        if max(accumulate(-1 if end else 1 for end in _BLOCK_TAG.findall(html)), default=0) > limit:
+            raise limit_exceeded(f"{path} is nested too deeply", "max_element_depth", limit)
+        tree = parse(html)
         if (body := tree.body) is None:
             return ""
         self._apply_styles(tree, path)
@@ -134,8 +149,8 @@ class _Book:
             detach(node)
         styled: dict[int, tuple[Node, dict[str, str]]] = {}
         used = {name for node in tree.css("[class]") for name in attribute(node, "class").split()}
-        for selector, declarations in sorted(rules, key=lambda r: stylesheet.specificity(r[0])):
-            if "#" in selector or used.issuperset(stylesheet.required_names(selector)):
+        for _, selector, declarations in sorted(rules, key=lambda rule: rule.specificity):
+            if used.issuperset(re.findall(r"\.([\w-]+)", selector)):
                 for node in tree.css(selector):
                     styled.setdefault(node.mem_id, (node, {}))[1].update(declarations)
         for node, declarations in styled.values():
@@ -198,15 +213,18 @@ def _as_html(xhtml: str) -> str:
     return _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
 
 
-def _style_rules(sheet: str) -> list[tuple[str, dict[str, str]]]:
-    """Only selectors made of names: pseudo-elements and states do not style the text itself."""
-    simple = re.compile(r"(?:[a-zA-Z]\w*+)?(?:[.#][a-zA-Z_][\w-]*+)*+")
-    return [
-        (selector.strip(), declarations)
-        for rule in map(stylesheet.parse_rule, stylesheet.split_rules(sheet))
-        if (declarations := dict(_DECLARATION.findall(rule.declarations)))
-        for selector in rule.selectors.split(",")
-        if all(
-            part and simple.fullmatch(part) for part in re.split(r"\s*[\s>+]\s*", selector.strip())
-        )
-    ]
+def _style_rules(sheet: str) -> list[_Rule]:
+    """Only rules for every device, with selectors made of names."""
+    rules: list[_Rule] = []
+    depth = 0
+    for head, brace in _STYLE_PIECE.findall(re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", sheet)):
+        if brace == "{" and not depth:
+            selectors = [one.strip() for one in head.rpartition(";")[2].split(",")]
+        elif brace == "}" and depth == 1 and (declarations := dict(_DECLARATION.findall(head))):
+            rules += (
+                _Rule((one.count("#"), one.count(".")), one, declarations)
+                for one in selectors
+                if all(map(_SIMPLE_SELECTOR.fullmatch, re.split(r"\s*[\s>+]\s*", one)))
+            )
+        depth = depth + 1 if brace == "{" else max(depth - 1, 0)
+    return rules

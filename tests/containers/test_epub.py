@@ -33,6 +33,7 @@ def test_a_style_sheet_applies_to_its_own_chapter_only(body):
         "2.xhtml": ("pkg/2.xhtml", page(text)),
     }
     sheet = "p > .a {font-style: italic} .b {display: none} p::first-letter {font-weight: bold}"
+    sheet = f'@charset "utf-8"; {sheet} @media print {{.a {{display: none}}}} /* p {{}} */'
     assert body("a.epub", epub(chapters, {"pkg/s.css": sheet})) == "*one*\n\none two"
 
 
@@ -57,3 +58,8 @@ def test_drm_is_named_but_obfuscated_fonts_are_no_obstacle(body, failure):
 
     assert body("a.epub", locking("pkg/font.otf")) == "Reeds."
     assert "DRM" in failure("a.epub", locking("pkg/1.xhtml")).message
+
+
+def test_deep_nesting_is_refused(failure):
+    book = epub({"1.xhtml": ("pkg/1.xhtml", page("<div>" * 20_000))})
+    assert failure("a.epub", book).code == "LIMIT_EXCEEDED"

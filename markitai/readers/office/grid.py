@@ -1,10 +1,11 @@
-"""What the xls and xlsb readers share: cells as they arrive, gathered into a sheet's lines."""
+"""What the xls, xlsb and ods readers share: cells as they arrive, gathered into a sheet's lines."""
 
 import struct
 from collections.abc import Callable
 from typing import NamedTuple
 
 from markitai.context import Context
+from markitai.readers.nested import count_unpacked
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, warn_invisible
 from markitai.readers.sheets import BOLD_ROW, HIDDEN_ROW, Area, Sheet
 from markitai.readers.sheets.model import Line, spool_lines
@@ -74,6 +75,12 @@ class Grid:
         if not style.bold:
             self._plain_rows.add(row)
 
+    def put_row(self, row: int, cells: list[str], *, bold: bool) -> None:
+        self._rows[row] = cells
+        self._held += len(cells)
+        if not bold:
+            self._plain_rows.add(row)
+
     def link(self, area: Area, address: str) -> None:
         columns = range(area.left, area.right + 1)[:_MOST_LINKED_CELLS]
         rows = range(area.top, area.bottom + 1)[: _MOST_LINKED_CELLS // (len(columns) or 1)]
@@ -84,6 +91,8 @@ class Grid:
         """No earlier row will get more cells, so those of a large sheet can go to disk."""
         if self._held > _CELLS_PER_CHUNK:
             self.context.tick()
+            # One far-off cell in each row is enough to ask for billions of empty ones.
+            count_unpacked(f"Sheet {self.sheet.name}", 32 * self._held, self.context)
             path = self.context.scratch() / "grid"
             self.sheet.lines.append(spool_lines(self._take_lines(), path))
 

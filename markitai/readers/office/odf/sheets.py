@@ -1,8 +1,11 @@
 """An OpenDocument spreadsheet. Each cell stores the text that it displays."""
 
+from functools import cache, partial
+from typing import cast
+
 from markitai.document import BOLD, Block, Cell, Span, cell_text, plain_text
 from markitai.readers.office.flow import UNKNOWN
-from markitai.readers.office.grid import MOST_COLUMNS, CellStyle, Grid
+from markitai.readers.office.grid import MOST_COLUMNS, Grid
 from markitai.readers.office.odf.names import (
     CREATOR,
     DRAW,
@@ -21,7 +24,8 @@ from markitai.readers.sheets import Area, Comment, Sheet, pick_sheets, sheet_blo
 _VALUES = [OFFICE + f"{kind}value" for kind in ("string-", "date-", "time-", "boolean-", "")]
 _REPEATED, _STYLE_NAME = TABLE + "number-columns-repeated", TABLE + "style-name"
 _SPANS = (TABLE + "number-rows-spanned", TABLE + "number-columns-spanned")
-_PLAIN, _BOLD = CellStyle(str), CellStyle(str, bold=True)
+_VALUE_TYPE = OFFICE + "value-type"
+_MERGED = "descendant::t:table-cell[@t:number-rows-spanned or @t:number-columns-spanned]"
 
 
 def read_sheets(body: Element, shared: Element, reader: TextReader) -> tuple[list[Block], int]:
@@ -63,6 +67,12 @@ class _SheetReader:
         self.grid = Grid(sheet, reader.context)
         is_painted = table.find("{*}conditional-formats") is not None
         self.look = Look(paper=UNKNOWN) if is_painted else Look()
+        self._look = cache(partial(reader.styles.look, self.look, "table-cell"))
+        # Asked once for the sheet, which costs a fraction of asking each cell.
+        self._merged = set(cast(list[Element], table.xpath(_MERGED, namespaces={"t": TABLE[1:-1]})))
+        self._covered = {
+            cell for cell in table.iter(CELLS[1]) if len(cell) or cell.get(_VALUE_TYPE)
+        }
         self.column_styles: dict[int, str | None] = {}
 
     def read(self) -> Sheet:
@@ -79,48 +89,46 @@ class _SheetReader:
         index = 0
         for row, _ in table_rows(self.table):
             repeats = count(row.get(TABLE + "number-rows-repeated"))
-            if cells := self._row(row, index):
-                self.reader.count_repeats((cells[-1][0] + 1) * max(repeats - 1, 0))
+            cells, bold = self._row(row, index)
+            if cells:
+                self.reader.count_repeats(len(cells) * max(repeats - 1, 0))
+                if _is_hidden(row):
+                    self.grid.hidden_rows.update(range(index, index + repeats))
                 for copy in range(index, index + repeats):
-                    if _is_hidden(row):
-                        self.grid.hidden_rows.add(copy)
-                    for column_index, text, cell_style in cells:
-                        self.grid.put(copy, column_index, text, cell_style)
+                    self.grid.put_row(copy, cells, bold=bold)
                     self.grid.rows_are_complete()
             index += repeats
         return self.grid.finish()
 
-    def _row(self, row: Element, index: int) -> list[tuple[int, str, CellStyle]]:
-        cells: list[tuple[int, str, CellStyle]] = []
-        column = 0
-        for cell in row.iterchildren(*CELLS):
-            attributes = dict(cell.items())
-            repeats = count(cell.get(_REPEATED)) if _REPEATED in attributes else 1
-            if column < MOST_COLUMNS and (len(cell) or OFFICE + "value-type" in attributes):
-                name = attributes.get(_STYLE_NAME) or self.column_styles.get(column)
-                look = self.reader.styles.look(self.look, "table-cell", name)
-                if (text := self._cell(cell, look, index, column)) and cell.tag == CELLS[0]:
-                    style = _BOLD if look.style & BOLD else _PLAIN
-                    cells.append((column, text, style))
+    def _row(self, row: Element, index: int) -> tuple[list[str], bool]:
+        """The text of its cells, and whether all are bold."""
+        cells: list[str] = []
+        column, bold = 0, BOLD
+        for cell in row:
+            repeats = count(stated) if (stated := cell.get(_REPEATED)) else 1
+            if column < MOST_COLUMNS and (len(cell) or cell.get(_VALUE_TYPE)):
+                look = self._look(cell.get(_STYLE_NAME) or self.column_styles.get(column))
+                text = self._cell(cell, look, index, column)
+                if text.strip() and cell not in self._covered:
                     if repeats > 1:
-                        copies = range(column + 1, min(column + repeats, MOST_COLUMNS))
-                        self.reader.count_repeats(len(copies))
-                        cells += ((copy, text, style) for copy in copies)
-                if _SPANS[0] in attributes or _SPANS[1] in attributes:
+                        self.reader.count_repeats(repeats := min(repeats, MOST_COLUMNS - column))
+                    if len(cells) < column:
+                        cells += [""] * (column - len(cells))
+                    cells += [text] * repeats
+                    bold &= look.style
+                if cell in self._merged:
                     down, across = (count(cell.get(span)) or 1 for span in _SPANS)
-                    area = Area(
-                        index, column, index + down - 1, min(column + across, MOST_COLUMNS) - 1
-                    )
-                    self.sheet.merges.append(area)
+                    right = min(column + across, MOST_COLUMNS) - 1
+                    self.sheet.merges.append(Area(index, column, index + down - 1, right))
             column += repeats
-        return cells
+        return cells, bool(bold)
 
     def _cell(self, cell: Element, look: Look, row: int, column: int) -> str:
+        if len(cell) == 1 and not len(only := cell[0]) and only.text and not look.invisible:
+            return only.text
         lines: list[str] = []
         for child in cell:
-            if child.tag == P and not len(child) and not look.invisible:
-                lines.append(child.text or "")
-            elif child.tag == P:
+            if child.tag == P:
                 inlines = self.reader.paragraph(child, look).inlines
                 lines.append(plain_text(inlines))
                 for span in inlines:

@@ -324,7 +324,9 @@ class TextReader:
             self._content(next(group.groups(b"result"), Group()))
 
     def _equation(self, group: Group) -> None:
-        if not self._is_gone() and (source := objects.equation(group)):
+        from markitai.readers.office.rtf.equations import equation
+
+        if not self._is_gone() and (source := equation(group)):
             self.now.entry.inlines.append(Math(source, bool(group.find(b"moMathPara"))))
 
 
