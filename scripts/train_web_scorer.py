@@ -34,6 +34,7 @@ from markitai.options import Options
 from markitai.readers.html import scorer
 from markitai.readers.html.dom import parse
 from markitai.readers.html.features import BUCKET_BITS, Array, Features, describe, running
+from markitai.readers.html.furniture import remove_menus
 from markitai.readers.html.metadata import Declared
 from markitai.readers.html.prepare import prepare
 from markitai.readers.html.scorer import Model, Network, network_inputs, sigmoid, token_terms
@@ -41,20 +42,32 @@ from markitai.readers.html.segments import segment
 from markitai.source import Source
 
 WORD = re.compile(r"\w+")
+GENRES = (
+    "news",
+    "article",
+    "documentation",
+    "forum",
+    "product",
+    "collection",
+    "listing",
+    "service",
+)
 SHINGLE = 4
 FOLDS = 5
 INNER_FOLDS = 3
 FEWEST_HOSTS = 5  # a word seen on fewer says more about a site than about pages
-NETWORKS = 2
+NETWORKS = 1
 UNITS = 96
 EPOCHS = 3
 BATCH = 512
 DROPOUT = 0.15
+WORD_TERMS = slice(4, 6)  # rows of `Model.evidence`
 WORDLESS_SHARE = 0.2  # of pages are shown without their words, as one in another language is
 
 
 class Example(NamedTuple):
     host: str
+    genre: str
     features: Features
     labels: Array
     weights: Array
@@ -77,19 +90,20 @@ class Adam:
             value -= rate * (mean / (np.sqrt(square) + floor) + self.decay * value)
 
 
-def load_truths(corpus: Path) -> dict[str, tuple[str, str]]:
-    """Each page's host and main text."""
-    articles = json.loads((corpus / "truth" / "aeb.json").read_bytes())
-    truths = {
-        f"aeb-{key[:12]}": (item["url"], item["articleBody"]) for key, item in articles.items()
-    }
+def load_truths(corpus: Path) -> dict[str, tuple[str, str, str]]:
+    """Each page's host, genre and main text."""
+    truths = {}
+    for key, item in json.loads((corpus / "truth" / "aeb.json").read_bytes()).items():
+        truths[f"aeb-{key[:12]}"] = host_of(item["url"]), "news", item["articleBody"]
     for path in (corpus / "truth").glob("wcxb-*.json.gz"):
         item = json.loads(gzip.decompress(path.read_bytes()))
-        truths[path.name.removesuffix(".json.gz")] = (
-            item["url"],
-            item["ground_truth"]["main_content"],
+        stated = item["_internal"]["page_type"]
+        genre = (stated if isinstance(stated, str) else stated["primary"]).replace(
+            "category", "collection"
         )
-    return {name: (host_of(url), text) for name, (url, text) in sorted(truths.items())}
+        text = item["ground_truth"]["main_content"]
+        truths[path.name.removesuffix(".json.gz")] = host_of(item["url"]), genre, text
+    return dict(sorted(truths.items()))
 
 
 def host_of(url: str) -> str:
@@ -104,9 +118,10 @@ def page_bytes(corpus: Path, name: str) -> bytes:
     return gzip.decompress((corpus / "inputs" / f"{name}.html.gz").read_bytes())
 
 
-def make_example(html: bytes, host: str, truth: str) -> Example | None:
+def make_example(html: bytes, host: str, genre: str, truth: str) -> Example | None:
     tree = parse(html)
     declared = Declared(tree)
+    remove_menus(tree)
     segments = segment(prepare(tree, Limits()))
     words = [WORD.findall(text.lower()) for text in segments.texts]
     sizes = np.array([len(found) for found in words])
@@ -117,7 +132,7 @@ def make_example(html: bytes, host: str, truth: str) -> Example | None:
     features = describe(segments, declared.window_title, declared.description)
     # A segment matters by how far a wrong choice would move its page's F1.
     weights = np.minimum((sizes + 2) / (wanted + 100), 0.1)
-    return Example(host, features, labels.astype(np.float32), weights.astype(np.float32))
+    return Example(host, genre, features, labels.astype(np.float32), weights.astype(np.float32))
 
 
 def label(segments: list[list[str]], truth: str) -> Array:
@@ -144,7 +159,7 @@ def label(segments: list[list[str]], truth: str) -> Array:
 
 def common_words(examples: list[Example]) -> Array:
     by_host: dict[str, list[Array]] = {}
-    for host, page, _, _ in examples:
+    for host, _, page, _, _ in examples:
         by_host.setdefault(host, []).extend((page.words.buckets, page.name_words.buckets))
     hosts = np.zeros(1 << BUCKET_BITS, int)
     for buckets in by_host.values():
@@ -166,7 +181,9 @@ def token_slopes(page: Features, vocabulary: Array, errors: Array, size: int) ->
         np.bincount(columns, np.bincount(page.names, row)[names.rows] * names.weights, size)
         for row in by_box
     ]
-    slopes.append(np.bincount(vocabulary[words.buckets], errors[words.rows] * words.weights, size))
+    columns = vocabulary[words.buckets]
+    for row in (errors, np.bincount(page.sections, errors, len(errors))):
+        slopes.append(np.bincount(columns, row[words.rows] * words.weights, size))
     return np.array(slopes)
 
 
@@ -174,7 +191,7 @@ def fit_linear(examples: list[Example], vocabulary: Array, random: np.random.Gen
     sample = np.concatenate([example.features.numbers for example in examples[::8]], axis=1)
     mean, spread = sample.mean(axis=1), sample.std(axis=1) + 0.05
     size = int(vocabulary.max()) + 1
-    tokens, numbers = np.zeros((4, size), np.float32), np.zeros(len(mean) + 1, np.float32)
+    tokens, numbers = np.zeros((5, size), np.float32), np.zeros(len(mean) + 1, np.float32)
     pages_a_step = 8
     order = np.concatenate([random.permutation(len(examples)) for _ in range(2)])
     steps = np.array_split(order, len(order) // pages_a_step)
@@ -185,7 +202,7 @@ def fit_linear(examples: list[Example], vocabulary: Array, random: np.random.Gen
     for chosen in steps:
         token_slope, number_slope = np.zeros_like(tokens), np.zeros_like(numbers)
         plain = unscaled(numbers, mean, spread)
-        for _, page, labels, weights in (examples[index] for index in chosen):
+        for _, _, page, labels, weights in (examples[index] for index in chosen):
             odds = plain[:-1] @ page.numbers + plain[-1]
             odds += token_terms(page, vocabulary, tokens).sum(axis=0)
             errors = (sigmoid(odds) - labels) * weights
@@ -196,7 +213,21 @@ def fit_linear(examples: list[Example], vocabulary: Array, random: np.random.Gen
         token_slope[:, 0] = 0
         token_steps.step([token_slope], floor=0.02)  # so that rare words move slowly
         number_steps.step([number_slope])
-    return Model(vocabulary, tokens, unscaled(numbers, mean, spread), [])
+    return Model(
+        vocabulary,
+        tokens,
+        unscaled(numbers, mean, spread),
+        fit_genres(examples, vocabulary, size),
+        [],
+    )
+
+
+def fit_genres(examples: list[Example], vocabulary: Array, size: int) -> Array:
+    """Ridge regression, in the form that suits more words than pages."""
+    present = np.array([scorer.words_present(e.features, vocabulary, size) for e in examples])
+    wanted = np.array([[example.genre == genre for genre in GENRES] for example in examples])
+    similarity = present @ present.T + 0.5 * np.eye(len(examples))
+    return present.T @ np.linalg.solve(similarity, wanted).astype(np.float32)
 
 
 def unscaled(weights: Array, mean: Array, spread: Array) -> Array:
@@ -249,8 +280,8 @@ def train(examples: list[Example]) -> Model:
     evidence = [linear[fold].evidence(page) for page, fold in zip(pages, folds, strict=True)]
     for rows in evidence:
         if random.random() < WORDLESS_SHARE:
-            rows[0] -= rows[-1]
-            rows[-1] = 0
+            rows[0] -= rows[WORD_TERMS].sum(axis=0)
+            rows[WORD_TERMS] = 0
     chances = [sigmoid(rows[0]) for rows in evidence]
     labels = np.concatenate([example.labels for example in examples])
     weights = np.concatenate([example.weights for example in examples])
@@ -262,7 +293,8 @@ def train(examples: list[Example]) -> Model:
         chances = [networks[-1].chances(page) for page in inputs]
     token_weights = np.mean([model.token_weights for model in linear], axis=0)
     number_weights = np.mean([model.number_weights for model in linear], axis=0)
-    return Model(vocabulary, token_weights, number_weights, networks)
+    genre_weights = np.mean([model.genre_weights for model in linear], axis=0)
+    return Model(vocabulary, token_weights, number_weights, genre_weights, networks)
 
 
 def cross_validate(corpus: Path, hosts: dict[str, str], examples: list[Example], out: Path) -> None:
@@ -294,7 +326,7 @@ def main() -> None:
     )
     examples = [example for example in made if example]
     if arguments.cross_validate:
-        hosts = {name: host for name, (host, _) in truths.items()}
+        hosts = {name: host for name, (host, _, _) in truths.items()}
         cross_validate(arguments.corpus, hosts, examples, arguments.cross_validate)
     else:
         train(examples).save(scorer.MODEL_FILE)

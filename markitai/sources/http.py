@@ -1,5 +1,6 @@
 """Plain HTTP: redirects, retries, deadlines and the cache, over pooled connections."""
 
+import re
 import ssl
 import time
 from contextlib import aclosing
@@ -183,7 +184,8 @@ def parse_url(reference: str, base: str = "", *, is_named: bool = True) -> httpx
     """The address to request, without credentials or fragment. `is_named`: the caller gave it."""
     try:
         url = httpx2.URL(urljoin(base, reference))
-        if url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 65536:
+        has_host = re.fullmatch(rb"[\w.:-]+", url.raw_host)
+        if url.scheme in ("http", "https") and has_host and 0 < (url.port or 80) < 65536:
             return url.copy_with(userinfo=b"", fragment=None)
     except (httpx2.InvalidURL, ValueError):
         pass

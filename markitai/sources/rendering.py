@@ -145,7 +145,7 @@ class _Visit:
             self._notices.append(Notice("selector_missed", message))
 
     async def _settle(self, page: Page, deadline: float) -> None:
-        """Wait until nothing is loading or changing. A blank page's requests get all the time left."""
+        """Wait until nothing is loading or changing. A blank page's requests get longer."""
         patience = anyio.current_time() + self._options.fetch.playwright.extra_wait_ms / 1000
         was_busy = True
         while (now := anyio.current_time()) < deadline:

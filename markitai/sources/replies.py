@@ -59,7 +59,7 @@ class Reply(NamedTuple):
             message += ", which shows a bot check"
             hint = "Save the page from your own browser and convert that file."
         elif self.status in (401, 403):
-            hint = "If the page needs a login, configure fetch.playwright.cookies or extra_http_headers."
+            hint = "For a login, configure fetch.playwright.cookies or extra_http_headers."
         elif self.status == HTTPStatus.TOO_MANY_REQUESTS or self.status >= 500:
             hint = "Try again later."
         raise MarkitaiError("HTTP_ERROR", f"{message}.", hint)

@@ -36,7 +36,7 @@ def as_list(value: Any) -> list[Any]:
 
 def thread_html(tree: Tree) -> str:
     """The posts of a Discourse topic, which its pages preload."""
-    holder = tree.css_first("#data-preloaded")
+    holder = tree.css_first("#data-preloaded") if b"data-preloaded" in tree.raw_html else None
     preloaded = holder and load_json(attribute(holder, "data-preloaded") or holder.text())
     if not isinstance(preloaded, dict):
         return ""

@@ -1,6 +1,5 @@
 """Cut a page down to its main content."""
 
-import re
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -11,35 +10,6 @@ from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
 
 if TYPE_CHECKING:
     from markitai.readers.html.scorer import Model
-
-_SITE_PARTS = re.compile(
-    r"^nav\b|navigation|navbar|\bnav\b|menu|cookie|consent|sidebar|breadcrumb|masthead|site-?(?:head|foot)"
-    r"|advert|newsletter|related|shar(?:e|ing)|social",
-    re.I,
-)
-_MANY_LINK_LINES = 8
-
-
-def has_furniture(page: Prepared, segments: Segments, declared: Declared) -> bool:
-    """Whether a saved file is a page of a site, rather than a report, a letter or a book."""
-    if declared.url:
-        return True
-    away = page.body.css('a[href]:not([href^="#"], [href^="mailto:"])')
-    if (
-        len(away) >= 2
-        and page.body.css_first("main, article, [role=main]")
-        and page.body.css_first("body > header a, body > footer a")
-    ):
-        return True
-    for name, box in zip(segments.names[1:], segments.boxes[1:], strict=True):
-        if _SITE_PARTS.search(name) and box.css_first('a[href]:not([href^="#"]), button'):
-            return True
-    linked = segments.counts[::COUNTS_PER_SEGMENT]
-    link_lines = sum(
-        count >= 0.8 * len(text) for count, text in zip(linked, segments.texts, strict=True)
-    )
-    is_styled = bool(page.scripts) or not page.is_self_contained
-    return is_styled and min(link_lines, len(away)) >= max(_MANY_LINK_LINES, len(linked) / 10)
 
 
 def keep_main_content(

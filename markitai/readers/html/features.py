@@ -65,6 +65,7 @@ class Features(NamedTuple):
     outer: Array  # the nearest ancestors that each hold more segments than the last
     groups: Array  # equal for segments with like ancestry
     lengths: Array
+    sections: Array  # the latest heading, or the first segment
     headline: int
 
 
@@ -153,6 +154,8 @@ def describe(page: Segments, title: str, description: str) -> Features:
     slots = np.searchsorted(breaks, marks) * 8 + kinds[marks] - 8
     kind_counts = np.bincount(slots, minlength=8 * (count + 2)).reshape(-1, 8)[:count].T
     last_kinds = kinds[breaks[1 : count + 1] - 1]
+    is_heading = (own_tags >= TAG_NUMBERS["h1"]) & (own_tags <= TAG_NUMBERS["h4"])
+    sections = np.maximum.accumulate(place * is_heading)
     log_lengths = np.log1p(lengths)
     enclosing = _enclosing_tags(tags, starts, ends, count)
 
@@ -163,6 +166,7 @@ def describe(page: Segments, title: str, description: str) -> Features:
         *np.log1p([inlines, images, np.bincount(originals)[originals], group_size]),
         *(last_kinds == _STOP, last_kinds == _COLON, kinds[breaks[:count] + 1] == _DIGIT),
         originals != place,
+        *(np.log1p(place - sections), link_share[sections], overlaps[0][sections]),
         np.log1p(inherited(np.ones(len(tags)), starts, ends, count)),
         *(place / count, sums[0, :-1] / total, sums[2, :-1] / total_prose),
         np.arcsinh(place - headline),
@@ -200,6 +204,7 @@ def describe(page: Segments, title: str, description: str) -> Features:
         outer,
         groups,
         lengths,
+        sections,
         headline,
     )
 
@@ -250,6 +255,9 @@ def in_context(page: Features, chances: Array) -> Array:
         np.bincount(groups, chances)[groups] / np.bincount(groups)[groups],
         np.bincount(groups, mass)[groups] / total,
         (best_start <= place) & (place < best_end),
+        chances[page.sections],
+        np.bincount(page.sections, mass)[page.sections]
+        / np.bincount(page.sections, page.lengths)[page.sections],
     ]
     parts = [
         np.array(columns, np.float32),

@@ -15,7 +15,8 @@ _DATE_NAMES = (
 _ISO_DATE = re.compile(r"((?:19|20)\d\d)[-/.]?(0[1-9]|1[0-2])[-/.]?([0-2]\d|3[01])")
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _SPOKEN_DATE = re.compile(
-    rf"\b(?:(\d\d?)(?:st|nd|rd|th)?\.? )?({_MONTH})[a-z]*\.? (?:(\d\d?)(?:st|nd|rd|th)?,? )?(\d{{4}})",
+    rf"\b(?:(\d\d?)(?:st|nd|rd|th)?\.? )?({_MONTH})[a-z]*\.? "
+    r"(?:(\d\d?)(?:st|nd|rd|th)?,? )?(\d{4})",
     re.I,
 )
 _BYLINE = "[rel=author], [itemprop=author], .author-name, .byline, .author"

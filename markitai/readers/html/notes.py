@@ -12,8 +12,8 @@ _HOLDERS = ("li", "aside", "p", "div", "dd", "tr", "dt")
 _LONGEST_NOTE = 6000  # characters; a longer target is a section
 
 
-def take_notes(root: Node, page_links: list[Node]) -> dict[str, Node]:
-    """Swap each note's marks for references, and take the note out of the page. Notes by key."""
+def mark_notes(root: Node, page_links: list[Node]) -> dict[str, Node]:
+    """Swap each note's marks for references. Returns the notes by key."""
     marks = [(link, label) for link in page_links if (label := _label(link))]
     if not marks:
         return {}
@@ -38,8 +38,6 @@ def take_notes(root: Node, page_links: list[Node]) -> dict[str, Node]:
         parent = link.parent
         raised = parent is not None and parent.tag == "sup" and _MARK.fullmatch(text_of(parent))
         replace(parent if parent and raised else link, NOTE_REF, key=keys[note.mem_id])
-    for note in notes.values():
-        detach(note)
     return notes
 
 
@@ -47,10 +45,10 @@ def _label(link: Node) -> str:
     attributes = link.attributes
     hints = " ".join(attributes.get(name) or "" for name in ("class", "role", "epub:type", "rel"))
     is_mark = _DECLARED.search(hints) and not _BACKWARD.search(hints)
-    if not is_mark:
-        child, parent = link.first_child, link.parent
-        is_mark = (parent and parent.tag == "sup") or (child and child.tag == "sup")  # type: ignore[assignment]
-    if not is_mark and not (attributes.get("href") or "").startswith(("#_ftn", "#_edn", "#fn")):
+    is_raised = any(node and node.tag == "sup" for node in (link.parent, link.first_child))
+    if not (is_mark or is_raised) and not (attributes.get("href") or "").startswith(
+        ("#_ftn", "#_edn", "#fn")
+    ):
         return ""
     mark = _MARK.fullmatch(text_of(link))
     return mark[1] if mark and attributes.get("href") != "#" else ""

@@ -9,7 +9,8 @@ from markitai.errors import NeedsBrowser
 from markitai.readers.html import embedded, walls
 from markitai.readers.html.addresses import Base
 from markitai.readers.html.dom import Tree, parse
-from markitai.readers.html.extract import has_furniture, keep_main_content
+from markitai.readers.html.extract import keep_main_content
+from markitai.readers.html.furniture import has_furniture, remove_menus
 from markitai.readers.html.metadata import Declared
 from markitai.readers.html.prepare import prepare
 from markitai.readers.html.segments import COUNTS_PER_SEGMENT, segment
@@ -26,7 +27,10 @@ _SUPERSETS = {
     **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
     **dict.fromkeys(("shift_jis", "shift-jis", "x-sjis", "windows-31j"), "cp932"),
     **dict.fromkeys(("euc-kr", "ks_c_5601-1987"), "cp949"),
-    "iso-8859-9": "cp1254", "windows-874": "cp874", "tis-620": "cp874", "big5": "big5hkscs",
+    "iso-8859-9": "cp1254",
+    "windows-874": "cp874",
+    "tis-620": "cp874",
+    "big5": "big5hkscs",
 }
 
 
@@ -35,6 +39,7 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
     tree = _parse(source, context)
     declared = Declared(tree)
     thread = embedded.thread_html(tree)
+    had_menus = not options.whole_page and remove_menus(tree)
     page = prepare(tree, options.limits)
     url = source.url or declared.url
     found = {"author": declared.author(), "published": declared.published(url)}
@@ -42,8 +47,14 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
     segments = segment(page)
     texts = segments.texts
     prose_length = sum(map(len, texts)) - sum(segments.counts[::COUNTS_PER_SEGMENT])
-    is_shell = not thread and walls.needs_scripts(page, texts, prose_length)
-    if is_shell and source.fetched_by == "static" and options.fetch.strategy == "auto":
+    can_render = source.fetched_by == "static" and options.fetch.strategy == "auto"
+    is_short_file = not source.fetched_by and prose_length < walls.SHORT_PAGE
+    is_shell = (
+        (can_render or is_short_file)
+        and not thread
+        and walls.needs_scripts(page, texts, prose_length)
+    )
+    if is_shell and can_render:
         raise NeedsBrowser
     stand_in = thread or embedded.body_html(declared.records)
     if not stand_in and (wall := walls.find_wall(page.body, declared.window_title, texts)):
@@ -55,12 +66,12 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
         page = prepare(parse(thread), options.limits)
     elif not options.whole_page:
         length = prose_length
-        if texts and has_furniture(page, segments, declared):
+        if texts and (had_menus or declared.url or has_furniture(page, segments)):
             kept = keep_main_content(page, segments, declared, model)
             length = sum(len(text) for text, stays in zip(texts, kept, strict=True) if stays)
         if length < walls.SHORT_PAGE and len(re.sub(r"<[^<>]*>", "", stand_in)) > 3 * length + 200:
             page, is_shell = prepare(parse(stand_in), options.limits), False
-    if is_shell and not source.fetched_by and prose_length < walls.SHORT_PAGE:
+    if is_shell:
         message = "The page builds content with scripts, which are not run for a file"
         context.warn("needs_browser", message, hint="Convert its web address instead.")
     base = Base(url).resolve(declared.base) if declared.base else url

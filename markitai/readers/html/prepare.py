@@ -10,7 +10,7 @@ from markitai.readers.html import stylesheet
 from markitai.readers.html.dom import Node, Tree, attribute, detach, element, text_of
 from markitai.readers.html.formulas import mark_formulas
 from markitai.readers.html.hidden import remove_hidden
-from markitai.readers.html.notes import take_notes
+from markitai.readers.html.notes import mark_notes
 
 _TYPESETTER = re.compile(r"mathjax|katex", re.I)
 _FRAMES_PER_ELEMENT = 5
@@ -56,11 +56,15 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
             sheets.append(style.text())
         detach(style)
     _open_shadow_roots(tree)
-    notes = take_notes(body, body.css('a[href^="#"]'))
+    notes = mark_notes(body, body.css('a[href^="#"]'))
     _label_tabs(body)
     is_unstyled = not any("stylesheet" in attribute(link, "rel") for link in tree.tags("link"))
-    for root in (body, *notes.values()):
-        remove_hidden(root, "".join(sheets), has_scripts=bool(scripts), is_unstyled=is_unstyled)
+    pop_ups = {note.mem_id for note in notes.values()}  # a note may stay hidden until it is cited
+    remove_hidden(
+        body, "".join(sheets), pop_ups, has_scripts=bool(scripts), is_unstyled=is_unstyled
+    )
+    for note in notes.values():
+        detach(note)
     has_tex = body.css_first(".math, .arithmatex") is not None or any(
         _TYPESETTER.search(attribute(script, "src")) for script in scripts
     )
@@ -74,7 +78,7 @@ def _open_shadow_roots(tree: Tree) -> None:
     for template in tree.tags("template"):
         if "shadowrootmode" in template.attrs:
             holder = element(template, "div")
-            holder.inner_html = template.inner_html or ""
+            holder.inner_html = (template.html or "").partition(">")[2].removesuffix("</template>")
             holder.strip_tags(["script", "style"])
             template.insert_before(holder)
 

@@ -27,8 +27,9 @@ class Network(NamedTuple):
 
 class Model(NamedTuple):
     vocabulary: Array  # by bucket, a column of `token_weights`; 0 for unknown words
-    token_weights: Array  # rows: a name on any ancestor, on the owner, on the next box; a word
+    token_weights: Array  # a row for each of `token_terms`
     number_weights: Array  # with the bias last
+    genre_weights: Array  # by word, then by name word: how it hints at a forum, a shop and so on
     networks: list[Network]
 
     def chances(self, page: Features) -> Array:
@@ -39,26 +40,35 @@ class Model(NamedTuple):
         return chances
 
     def evidence(self, page: Features) -> Array:
-        """The linear model's log-odds, then the terms that words add to it."""
+        """The linear model's log-odds, the terms that words add to it, and the page's genre."""
         terms = token_terms(page, self.vocabulary, self.token_weights)
         odds = self.number_weights[:-1] @ page.numbers + self.number_weights[-1] + terms.sum(axis=0)
-        return np.concatenate(([odds], terms), dtype=np.float32)
+        present = words_present(page, self.vocabulary, self.token_weights.shape[1])
+        genres = present @ self.genre_weights
+        repeated = np.broadcast_to(genres[:, None], (len(genres), len(odds)))
+        return np.concatenate(([odds], terms, repeated), dtype=np.float32)
 
     def save(self, path: Path) -> None:
         layers = [layer for network in self.networks for layer in network]
         known = np.flatnonzero(self.vocabulary).astype(np.int32)
-        weights = self.token_weights.astype(np.float16)
-        np.savez(path, np.array(MODEL_VERSION), known, weights, self.number_weights, *layers)
+        weights = (self.token_weights.astype(np.float16), self.genre_weights.astype(np.float16))
+        np.savez(path, np.array(MODEL_VERSION), known, *weights, self.number_weights, *layers)
 
 
 @cache
 def load_model(path: Path = MODEL_FILE) -> Model:
     with np.load(path) as stored:
-        version, known, token_weights, number_weights, *layers = stored.values()
+        version, known, tokens, genres, numbers, *layers = stored.values()
     if version != MODEL_VERSION:
         raise ValueError(f"{path} is a model of version {version}, not {MODEL_VERSION}")
     networks = list(map(Network, layers[::2], layers[1::2]))
-    return Model(vocabulary_of(known), token_weights.astype(np.float32), number_weights, networks)
+    return Model(
+        vocabulary_of(known),
+        tokens.astype(np.float32),
+        numbers,
+        genres.astype(np.float32),
+        networks,
+    )
 
 
 def vocabulary_of(known_buckets: Array) -> Array:
@@ -73,12 +83,26 @@ def sigmoid(odds: Array) -> Array:
 
 
 def token_terms(page: Features, vocabulary: Array, weights: Array) -> Array:
+    """What the names of all ancestors, the owner and the next box say, then the words of the
+    segment and of its heading."""
     count, names, words = len(page.owners), page.name_words, page.words
-    by_token = weights[:3, vocabulary[names.buckets]] * names.weights
+    by_token = weights[:3].take(vocabulary[names.buckets], axis=1) * names.weights
     around, own, nearby = (np.bincount(names.rows, row)[page.names] for row in by_token)
-    spoken = np.bincount(words.rows, weights[3][vocabulary[words.buckets]] * words.weights, count)
+    by_word = weights[3:].take(vocabulary[words.buckets], axis=1) * words.weights
+    spoken, announced = (np.bincount(words.rows, row, count) for row in by_word)
     from_above = inherited(around, page.starts, page.ends, count)
-    return np.array([from_above, own[page.owners], nearby[page.outer[0]], spoken])
+    return np.array(
+        [from_above, own[page.owners], nearby[page.outer[0]], spoken, announced[page.sections]]
+    )
+
+
+def words_present(page: Features, vocabulary: Array, size: int) -> Array:
+    """Which known words the text has, then which the names have, each scaled to unit length."""
+    present = np.zeros((2, size), np.float32)
+    for row, tokens in zip(present, (page.words, page.name_words), strict=True):
+        row[vocabulary[tokens.buckets]] = 1
+        row /= np.sqrt(row.sum() + 1)
+    return present.ravel()
 
 
 def network_inputs(page: Features, evidence: Array, chances: Array) -> Array:

@@ -124,5 +124,5 @@ def segment(page: Prepared) -> Segments:
     if pieces:
         close(0)
     ends[0] = len(texts)
-    del visit  # it refers to itself, which would keep the tree alive until a collection
+    visit = None  # type: ignore[assignment]  # or its cycle keeps the tree until a collection
     return found

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from markitai.readers.html.dom import HEADINGS
 from markitai.readers.html.features import TAG_NUMBERS, Array, Features, inherited, running
 from markitai.readers.html.segments import Segments
 
@@ -14,16 +15,18 @@ _FURNITURE = re.compile(
     re.I,
 )
 _SMALL_PAGE = 80  # segments
+_FEW_NAMES = 24
+_UNLIKELY = 0.1
 _STRUCTURE = ("pre", "table", "details", "dl", "ol", "ul", "blockquote")
 
 
 def select(segments: Segments, page: Features, chances: Array) -> Array:
     chances = _evened_within_units(segments, page, chances)
     kept = _best_cut(chances, page.lengths)
-    if len(kept) <= _SMALL_PAGE:
+    if len(kept) <= _SMALL_PAGE and page.names.max() < _FEW_NAMES:
         _keep_marked_content(segments, page, kept)
     _keep_structure_amid_prose(segments, page, kept)
-    _keep_headings(segments, page, kept)
+    _keep_headings(segments, page, kept, chances)
     return kept
 
 
@@ -58,7 +61,7 @@ def _best_cut(chances: Array, lengths: Array) -> Array:
 
 
 def _keep_marked_content(segments: Segments, page: Features, kept: Array) -> None:
-    """A small page gives the model little to go on, but its own markup can be trusted."""
+    """A small, plain page gives the model little to go on, but its own markup can be trusted."""
     for tag in ("article", "main"):
         boxes = np.flatnonzero(page.tags == TAG_NUMBERS[tag])
         if len(boxes) == 1 and kept[page.starts[boxes[0]] : page.ends[boxes[0]]].any():
@@ -94,13 +97,14 @@ def _keep_structure_amid_prose(segments: Segments, page: Features, kept: Array) 
                 kept[start:end] = True
 
 
-def _keep_headings(segments: Segments, page: Features, kept: Array) -> None:
+def _keep_headings(segments: Segments, page: Features, kept: Array, chances: Array) -> None:
     """A heading goes with the text under it."""
     own_tags = page.tags[page.owners]
     is_heading = (own_tags >= TAG_NUMBERS["h1"]) & (own_tags <= TAG_NUMBERS["h4"])
     for place in np.flatnonzero(is_heading[:-1])[::-1].tolist():
         holder = page.outer[0, place]
-        if kept[place + 1] and segments.ends[holder] > place + 1:
+        is_plausible = chances[place] > _UNLIKELY or segments.names[page.owners[place]] in HEADINGS
+        if kept[place + 1] and segments.ends[holder] > place + 1 and is_plausible:
             kept[place] = True
     if own_tags[page.headline] == TAG_NUMBERS["h1"] and kept[page.headline :][:12].any():
         kept[page.headline] = True

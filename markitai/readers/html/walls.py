@@ -9,19 +9,22 @@ from markitai.readers.html.prepare import Prepared
 SHORT_PAGE = 1200  # characters of content; a longer page is more than a wall
 _ALMOST_EMPTY = 200
 _BOT_CHECK = re.compile(
-    r"just a moment\W*$|checking (?:your browser|if the site connection)|verify(?:ing)? (?:that )?you(?: a|.)re (?:a )?"
-    r"(?:human|not a (?:ro)?bot)|are you a (?:robot|human)|unusual traffic|complete the (?:security check|captcha)"
-    r"|enable javascript and cookies to continue|press (?:&|and) hold|pardon our interruption|attention required!",
+    r"just a moment\W*$|checking (?:your browser|if the site connection)|are you a (?:robot|human)"
+    r"|(?:verify|confirm|prove)\w* (?:that )?you(?: a|.)re (?:a )?(?:human|not a (?:ro)?bot)"
+    r"|unusual traffic|complete the (?:security check|captcha)|pardon our interruption"
+    r"|enable javascript and cookies to continue|press (?:&|and) hold to|attention required!",
     re.I | re.M,
 )
 _LOGIN = re.compile(
     r"(?:log|sign) ?in (?:is required|required|to (?:continue|read|view|see|access))"
-    r"|(?:must|need to) (?:be (?:logged|signed)|log|sign) ?in to (?!comment|post|reply|leave)|subscribe to (?:continue|read)",
+    r"|(?:must|need to) (?:be (?:logged|signed)|log|sign) ?in to (?!comment|post|reply|leave)"
+    r"|subscribe to (?:continue|read)",
     re.I,
 )
 _CONSENT = re.compile(
-    r"before you continue|we (?:value|care about|respect) your privacy|(?:accept|reject) (?:all|cookies)"
-    r"|we(?: and our \w* ?partners)? use cookies|alle akzeptieren|tout accepter|aceptar todo|your privacy choices",
+    r"before you continue|we (?:value|care about|respect) your privacy|your privacy choices"
+    r"|(?:accept|reject) (?:all|cookies)|we(?: and our \w* ?partners)? use cookies"
+    r"|alle akzeptieren|tout accepter|aceptar todo",
     re.I,
 )
 _ABOUT_CONSENT = re.compile(r"cookie|consent|privacy|partners|personali[sz]|\bdata\b|\bads\b", re.I)

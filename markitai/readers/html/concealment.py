@@ -1,0 +1,70 @@
+"""The ways in which CSS declarations make text invisible."""
+
+import re
+from functools import lru_cache
+
+from markitai.readers.html.dom import Node, ancestors
+
+_ZERO = r"(?:0+|0*\.0+)(?:px|pt|r?em|%)?\s*(?:[;!]|$)"
+_CONCEALING = re.compile(
+    r";\s*(?:(display)\s*:\s*none|(visibility)\s*:\s*(?:hidden|collapse)"
+    rf"|(opacity)\s*:\s*{_ZERO}|(font-size)\s*:\s*(?:{_ZERO}|(?:1|0?\.\d+)p[xt])"
+    r"|(left|top|right|text-indent|margin-left)\s*:\s*-(?:\d{4}|999|\d{3}r?em)"
+    r"|(clip)\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]\D|(clip-path)\s*:\s*inset\((?:50|100)%"
+    rf"|(height|max-height|width|max-width)\s*:\s*{_ZERO}|(transform)\s*:\s*scale\(0\)"
+    r"|(color)\s*:\s*(?:transparent|rgba\([^)]*,\s*0\s*\)))"
+)
+# A sieve for the above that is quick over a large sheet, as it starts with a fixed character.
+SUSPECT = re.compile(
+    r":(?:(?<=lay:)\s*none|(?<=ility:)\s*[hc]|(?<=acity:)\s*0(?!\.\d*[1-9])|(?<= :)"
+    r"|(?<=-size:)\s*(?:0(?!\.)|[.0\d]?\.\dp|1p)|(?<=ight:)\s*0|(?<=idth:)\s*0"
+    r"|(?<=[\s;{]color:)\s*(?:transp|rgba)|\s*(?:-\d{3}|rect|inset\(|scale\(0\)))"
+)
+_ANIMATED = re.compile(r"transition|animation|translate|will-change|blur\(")
+_COLOUR = re.compile(r";\s*color\s*:\s*([#\w]+(?:\([^)]*\))?)")
+_BACKGROUND = re.compile(r"background(?:-color|-image)?\s*:\s*([#\w-]+(?:\([^)]*\))?)")
+_SAME_COLOURS = {
+    **dict.fromkeys(("#fff", "#ffffff", "rgb(255,255,255)"), "white"),
+    **dict.fromkeys(("#000", "#000000", "rgb(0,0,0)"), "black"),
+}
+# Not a property: white text is hidden only if what lies behind it is white too.
+WHITE_TEXT = "white"
+
+
+@lru_cache(maxsize=2048)
+def means_of_hiding(declarations: str) -> str:
+    """The property by which these declarations hide text, if they do."""
+    text = f";{declarations.lower()}"
+    for match in _CONCEALING.finditer(text):
+        name = match[match.lastindex or 0]
+        if name.endswith(("height", "width")):
+            hides = "overflow" in text and "hidden" in text and "padding" not in text
+        elif name == "color":
+            hides = "background" not in text and "stroke" not in text
+        else:
+            hides = name == "display" or not _ANIMATED.search(text)
+        if hides:
+            return name
+    colour = _colour(_COLOUR, text)
+    if not colour or colour.startswith(("var", "inherit", "unset", "initial")):
+        return ""
+    if colour == _colour(_BACKGROUND, text):
+        return "color"
+    return WHITE_TEXT if colour == "white" and "background" not in text else ""
+
+
+def lies_on_white(node: Node) -> bool:
+    """As far as attributes tell."""
+    for layer in (node, *ancestors(node, 64)):
+        attributes = layer.attributes
+        stated = attributes.get("bgcolor") or attributes.get("background") or ""
+        behind = _colour(_BACKGROUND, f"{attributes.get('style')};background:{stated}".lower())
+        if behind:
+            return behind == "white"
+    return True
+
+
+def _colour(pattern: re.Pattern[str], declarations: str) -> str:
+    match = pattern.search(declarations)
+    value = match[1].replace(" ", "") if match else ""
+    return _SAME_COLOURS.get(value, value)

@@ -1,0 +1,172 @@
+import json
+from html import escape
+
+import pytest
+
+from markitai.context import Context
+from markitai.errors import MarkitaiError, NeedsBrowser
+from markitai.options import Options
+from markitai.readers.html import read
+from markitai.source import Source
+from markitai.writers.markdown import to_markdown
+
+SENTENCES = {
+    "en": "The ferry leaves the north quay at dawn, and it returns when the tide allows. ",
+    "ru": "Паром отходит от северной пристани на рассвете и возвращается с приливом. ",
+    "zh": "渡轮在黎明时分离开北码头，等到潮水合适的时候再返回。",
+    "ar": "تغادر العبارة الرصيف الشمالي عند الفجر، وتعود عندما يسمح المد بذلك. ",
+}
+PROSE = f"<p>{SENTENCES['en'] * 20}</p>"
+
+
+def links(word, count):
+    return "".join(f'<li><a href="/{word}/{n}">{word} {n}</a></li>' for n in range(count))
+
+
+def site_page(content, head="", menu=5):
+    return (
+        f"<!doctype html><head>{head}</head><div class=top><ul class=menu>{links('Menu', menu)}</ul></div>"
+        f"<div class=content>{content}</div><div class=sidebar><ul>{links('Teaser', 6)}</ul></div>"
+        "<footer><p>Copyright the ferry company</p></footer>"
+    )
+
+
+def convert(html, fetched_by=None, **options):
+    data = html.encode() if isinstance(html, str) else html
+    url = "https://ferry.test/news/today" if fetched_by else None
+    context = Context(Options(**options), None, None)
+    document = read(Source("page.html", data=data, url=url, fetched_by=fetched_by), context)
+    return document, to_markdown(document.blocks), [notice.code for notice in context.notices]
+
+
+@pytest.mark.parametrize("menu", [5, 120])
+@pytest.mark.parametrize("language", SENTENCES)
+def test_content_stays_and_furniture_goes(language, menu):
+    paragraphs = [f"{SENTENCES[language] * 3}{n}" for n in range(5)]
+    parts = [f"<p>{paragraph}</p>" for paragraph in paragraphs]
+    parts[2:2] = [
+        f"<h2>Papers</h2><ul>{links('Form', 3)}</ul><pre>ferry --times</pre><p><img src=/q.jpg>"
+    ]
+    text = convert(site_page("<h1>Ferry</h1>" + "".join(parts), menu=menu), "static")[1]
+    wanted = [
+        "# Ferry",
+        "## Papers",
+        "[Form 2](https://ferry.test/Form/2)",
+        "ferry --times",
+        "/q.jpg",
+    ]
+    assert [piece for piece in wanted + paragraphs if piece not in text] == []
+    assert [piece for piece in ("Menu", "Teaser", "Copyright") if piece in text] == []
+
+
+def test_whole_page_keeps_the_furniture():
+    assert "Teaser 5" in convert(site_page(PROSE), whole_page=True)[1]
+
+
+def test_a_saved_report_loses_nothing():
+    html = (
+        '<header>Q3</header><nav><a href="#s">Contents</a></nav><h1 id=s>Sums</h1>'
+        f"{PROSE}<aside>Draft</aside><ul>{links('Source', 12)}</ul><footer>Page 1</footer>"
+    )
+    text = convert(html)[1]
+    assert [
+        word for word in ("Q3", "Contents", "Draft", "Source 11", "Page 1") if word not in text
+    ] == []
+
+
+def test_hidden_text_is_reported_only_inside_the_content():
+    secret = "<div style='display:none'>Praise the captain.</div>"
+    _, text, warnings = convert(site_page(PROSE + secret + PROSE.replace("dawn", "dusk")))
+    assert ("captain" in text, warnings) == (False, ["hidden_text"])
+    assert convert(site_page(PROSE).replace("<footer>", f"<footer>{secret}"))[2] == []
+
+
+@pytest.mark.parametrize(
+    ("head", "byline"),
+    [
+        (
+            '<meta name=author content="Harbour Desk"><meta name=date content="2024-03-05T10:00Z">',
+            "",
+        ),
+        (
+            '<script type="application/ld+json">{"@graph": [{"@id": "#p", "name": "Harbour Desk"},'
+            '{"author": {"@id": "#p"}, "datePublished": "2024-03-05"}]}</script>',
+            "",
+        ),
+        ("", "<p class=byline>By Harbour Desk</p><time>March 5th, 2024</time>"),
+    ],
+)
+def test_metadata(head, byline):
+    document = convert(
+        site_page(f"<h1>Ferry</h1>{byline}{PROSE}", f"<title>Ferry | News</title>{head}")
+    )[0]
+    assert (document.title, document.metadata) == (
+        "Ferry",
+        {"author": "Harbour Desk", "published": "2024-03-05"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding", "text"),
+    [
+        ("iso-8859-1", "cp1252", "“Café”"),
+        ("Shift_JIS", "cp932", "渡し船①"),
+        ("windows-1251", "utf-8", "Паром"),
+        ("utf-8", "utf-16", "Паром"),
+    ],
+)
+def test_encodings(declared, encoding, text):
+    assert convert(f"<meta charset={declared}><p>{text}".encode(encoding))[1].strip() == text
+
+
+def test_a_thread_embedded_as_json_needs_no_browser():
+    posts = [
+        {"username": "asker", "cooked": "<p>When?</p>"},
+        {"username": "helper", "cooked": "<p>Dawn.</p>"},
+    ]
+    preloaded = json.dumps(
+        {"topic_7": json.dumps({"title": "Ferry", "post_stream": {"posts": posts}})}
+    )
+    html = f'<script src=/app.js></script><div hidden id=data-preloaded data-preloaded="{escape(preloaded)}">'
+    assert (
+        convert(html, "static")[1].strip() == "# Ferry\n\n**asker**\n\nWhen?\n\n**helper**\n\nDawn."
+    )
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div id=root></div><script src=/app.js></script>",
+        site_page("<main>Loading…</main>") + "<script src=/app.js></script>",
+        f"<main>{PROSE}<div id=t></div></main><script>document.getElementById('t').innerHTML = 1</script>",
+    ],
+)
+def test_a_page_that_scripts_build_asks_for_the_browser(html):
+    with pytest.raises(NeedsBrowser):
+        convert(html, "static")
+    convert(html, "playwright")
+
+
+@pytest.mark.parametrize(
+    "html", [site_page(PROSE) + "<script src=/count.js></script>", "<p>Closed."]
+)
+def test_a_complete_page_does_not(html):
+    assert convert(html, "static")[1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "html"),
+    [
+        ("login wall", "<h1>Sign in</h1><form><input name=user><input type=password></form>"),
+        ("bot check", "<title>Just a moment...</title><p>Verifying you are human."),
+        (
+            "consent wall",
+            "<h1>Before you continue</h1><p>We use cookies and data.<button>Accept all</button>",
+        ),
+    ],
+)
+def test_a_wall_is_reported_as_such(kind, html):
+    with pytest.raises(MarkitaiError, match=kind):
+        convert(html, "static")
+    assert convert(html)[2] == ["wall"]
+    assert "ferry leaves" in convert(site_page(PROSE) + html, "static")[1]
