@@ -161,14 +161,14 @@ Block: TypeAlias = (
 @dataclass(slots=True)
 class Document:
     blocks: list[Block] = field(default_factory=list)
-    parsed: list[Block] | None = None  # `blocks` with `Verbatim` parsed, where a pass needs it
     title: str = ""
-    format: str = ""  # set by the pipeline
     metadata: dict[str, Any] = field(default_factory=dict)  # goes into the frontmatter
     page_count: int | None = None  # of the whole source, even if only some pages were read
     notices: list[Notice] = field(default_factory=list)  # moved here from the `Context`
     screenshots: list[Path] = field(default_factory=list)
     confidential: bool = False  # it was decrypted, so no cache may keep it
+    format: str = ""  # set by the pipeline
+    parsed: list[Block] | None = None  # `blocks` with `Verbatim` parsed, where a pass needs it
 
 
 def plain_text(inlines: Iterable[Inline]) -> str:

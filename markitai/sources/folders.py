@@ -35,8 +35,8 @@ class Walk:
         self._examples: dict[str, list[str]] = {}
         self._options = options
         self._output = output and os.path.realpath(output)
-        self._wanted = [_compile(glob) for glob in globs if not glob.startswith("!")]
-        self._unwanted = [_compile(glob[1:]) for glob in globs if glob.startswith("!")]
+        self._wanted = [compile_glob(glob) for glob in globs if not glob.startswith("!")]
+        self._unwanted = [compile_glob(glob[1:]) for glob in globs if glob.startswith("!")]
         self._found = 0
 
     def files(self, root: Path) -> Iterator[tuple[Path, str]]:
@@ -159,7 +159,7 @@ def _is_environment(path: Path) -> bool:
     return os.path.exists(path / "pyvenv.cfg") or os.path.exists(path / "conda-meta")
 
 
-def _compile(glob: str) -> re.Pattern[str]:
+def compile_glob(glob: str) -> re.Pattern[str]:
     """As in .gitignore, a glob with no slash matches at any depth, and a folder all below it."""
     glob = glob.removeprefix("./").rstrip("/")
     pattern = "" if "/" in glob else "(?:.*/)?"

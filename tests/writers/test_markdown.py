@@ -30,6 +30,10 @@ def test_ordinary_text_gets_no_backslashes(prose):
     assert to_markdown([text(prose)]) == prose + "\n"
 
 
+def test_bold_dashes_are_not_taken_for_a_rule():
+    assert to_markdown([text("a\n", d.Span("---", d.BOLD), "\n---")]) == "a  \n**---**  \n\\---\n"
+
+
 def test_dollars_that_could_be_a_formula_are_escaped():
     assert to_markdown([text("$HOME and $PATH")]) == "\\$HOME and \\$PATH\n"
     assert to_markdown([text("$5 for ", d.Math("x^2"))]) == "\\$5 for $x^2$\n"
