@@ -221,8 +221,8 @@ def slide(shapes, attributes="", *, tag="p:sld", after=""):
     return xml(tag, f"<p:cSld><p:spTree>{shapes}</p:spTree></p:cSld>{after}", attributes)
 
 
-def pptx(*slides, links=(), parts=None, deck_links=()):
-    """Slides are 1000 by 1000, and body placeholders inherit bullets. `links` are the first's."""
+def pptx(*slides, links=(), parts=None, deck_links=(), on_master=""):
+    """Slides are 1000 by 1000, and body placeholders inherit bullets. Each has all `links`."""
     bullets = "".join(f'<a:lvl{n}pPr><a:buChar char="•"/></a:lvl{n}pPr>' for n in (1, 2))
     styles = f"<p:txStyles><p:bodyStyle>{bullets}</p:bodyStyle></p:txStyles>"
     names = [f"ppt/slide{n}.xml" for n in range(len(slides))]
@@ -231,14 +231,13 @@ def pptx(*slides, links=(), parts=None, deck_links=()):
         "ppt/presentation.xml": xml(
             "p:presentation", f'<p:sldIdLst>{listed}</p:sldIdLst><p:sldSz cx="1000" cy="1000"/>'
         ),
-        "ppt/master.xml": slide("", tag="p:sldMaster", after=styles),
+        "ppt/master.xml": slide(on_master, tag="p:sldMaster", after=styles),
         "ppt/layout.xml": slide(
             shape("", (0, 200, 1000, 500), holder='idx="1"'), tag="p:sldLayout"
         ),
         **dict(zip(names, slides, strict=True)),
     }
-    related = {name: [("layout", "slideLayout", "ppt/layout.xml")] for name in names}
-    related[names[0]] += links
+    related = {name: [("layout", "slideLayout", "ppt/layout.xml"), *links] for name in names}
     related["ppt/layout.xml"] = [("master", "slideMaster", "ppt/master.xml")]
     related["ppt/presentation.xml"] = [
         *((f"s{n}", "slide", name) for n, name in enumerate(names)),

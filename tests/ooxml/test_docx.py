@@ -364,3 +364,7 @@ def test_an_imported_web_page_is_converted_in_place():
         parts={"word/page.html": "<html><body><p>Imported <b>text</b></p></body></html>"},
     )
     assert markdown(path) == "Imported **text**\n\nAfter"
+
+
+def test_the_title_style_names_the_document():
+    assert convert(docx(styled("Tide tables", "Title") + paragraph("Text"))).title == "Tide tables"

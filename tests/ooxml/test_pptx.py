@@ -10,6 +10,7 @@ from tests.ooxml.builders import (
     codes,
     line,
     markdown,
+    png,
     pptx,
     shape,
     slide,
@@ -171,3 +172,18 @@ def test_a_damaged_slide_costs_only_itself():
     result = convert(pptx("<p:sld", slide(title("B"))))
     assert result.markdown.strip() == "## B"
     assert "damaged_slide" in codes(result)
+
+
+def test_the_masters_own_text_appears_once_where_it_is_drawn():
+    slides = slide(title("A"), 'showMasterSp="0"'), slide(title("B")), slide(title("C"))
+    deck = pptx(*slides, on_master=shape("Internal", ANYWHERE) + title("Click to edit"))
+    assert markdown(deck) == "## A\n\n## B\n\nInternal\n\n## C"
+
+
+@pytest.mark.parametrize(("top", "count"), [(900, 1), (400, 2)])
+def test_a_logo_on_every_slide_appears_once(top, count):
+    picture = shape("", (0, top, 90, 90), fill='<a:blipFill><a:blip r:embed="i"/></a:blipFill>')
+    deck = pptx(
+        slide(picture), slide(picture), links=[("i", "image", "a.png")], parts={"a.png": png()}
+    )
+    assert markdown(deck).count("![") == count

@@ -36,6 +36,8 @@ NOTE = "All figures are provisional and may yet be revised by the auditors"
         ("!a,b/x,y//!c,d/z,w", ["a,b/x,y", "c,d/z,w"]),
         ("a,b/x,y//z,w/u,v", ["a,b/x,y/z,w/u,v"]),
         ("a,b/x,1//Total,1", ["a,b/x,1/Total,1"]),
+        ("a,b/x,1//Rent,2000/y,2", ["a,b/x,1/Rent,2000/y,2"]),
+        ("a,b,c/x,1,2//d,2023,2024/y,3,4", ["a,b,c/x,1,2", "d,2023,2024/y,3,4"]),
         ("a,b/x,1//,9", ["a,b/x,1/,9"]),
         ("a,b/x,1//Debts/y,2", ["a,b/x,1/Debts,/y,2"]),
         (f"a,b/x,1/{NOTE}", ["a,b/x,1", NOTE]),

@@ -276,3 +276,7 @@ def test_the_blanks_before_far_cells_count_as_unpacked():
     path = xlsx(worksheet("".join(f"<row>{cell(f'XFD{n}', n)}</row>" for n in range(1, 100))))
     with pytest.raises(MarkitaiError, match="max_unpacked_bytes"):
         convert(path, {"limits": {"max_unpacked_bytes": 1_000_000}})
+
+
+def test_missing_shared_strings_are_reported():
+    assert codes(convert(second_row('<c r="A2" t="s"><v>3</v></c>'))) == ["damaged_sheet"]

@@ -64,10 +64,9 @@ def used_columns(rows: list[GridRow]) -> int:
 
 
 def is_all_labels(row: GridRow) -> bool:
-    """It could be a header: words, or years."""
-    return not row.chunk and not any(
-        _NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in row.cells if cell
-    )
+    """It could be a header: words, or a series of years."""
+    numbers = [cell for cell in row.cells if cell and _NUMBER.fullmatch(cell)]
+    return not row.chunk and len(numbers) != 1 and all(map(_YEAR.fullmatch, numbers))
 
 
 def _leftmost(mask: int) -> int:

@@ -31,7 +31,7 @@ def read(source: Source, context: Context) -> Document:
         for span in parts.inner_links:
             heading = parts.bookmarks.get((span.link or "")[1:])
             span.link = f"#{heading.anchor}" if heading else None
-        return Document(blocks, package.title() or title)
+        return Document(blocks, title=package.title() or title)
 
 
 def _notes(parts: Parts) -> list[Block]:

@@ -25,7 +25,7 @@ def read(source: Source, context: Context) -> Document:
             blocks += deck.slide(number)
         if deck.slides and not blocks:
             raise damaged(source.name, "none of its slides can be read")
-        return Document(blocks, package.title() or deck.title, page_count=len(deck.slides))
+        return Document(blocks, title=package.title() or deck.title, page_count=len(deck.slides))
 
 
 class _Deck:
@@ -42,6 +42,8 @@ class _Deck:
         self._page = Box(0, 0, min(width, _UNKNOWN_SIZE), min(height, _UNKNOWN_SIZE))
         self._graphics = Graphics(package)
         self._templates: dict[str, Template] = {}
+        self._drawn: set[Template] = set()
+        self._logos: dict[object, str] = {}
         self._footers: set[str] = set()
 
     def slide(self, number: int) -> list[Block]:
@@ -52,7 +54,16 @@ class _Deck:
             return []
         layout = self._layout(part)
         reader = SlideReader(self._graphics, part, root, layout, self._page, number)
-        body = reader.body() + self._new_footers(reader.footers) + self._comments(part)
+        body = reader.body(self._logos)
+        above: Element | None = root
+        for template in (layout, layout.master):
+            if not template or attribute(above, "showMasterSp") in FALSE:
+                break
+            if template not in self._drawn:
+                self._drawn.add(template)
+                reader.footers += reader.fixed_text(template)
+            above = template.root
+        body += self._new_footers(reader.footers) + self._comments(part)
         if number == 1:
             self.title = " ".join(plain_text(reader.title).split())
         notes: list[Block] = []

@@ -1,10 +1,10 @@
 """One slide's shapes as blocks, in reading order."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from markitai.document import Block, Cell, Code, Inline, Paragraph, plain_text, walk
+from markitai.document import Block, Cell, Code, Inline, Paragraph, Picture, plain_text, walk
 from markitai.readers.ooxml.colours import TRANSPARENT, Palette
 from markitai.readers.ooxml.graphics import Graphics, alt_text, plain_lines
 from markitai.readers.ooxml.grids import grid_blocks
@@ -38,6 +38,7 @@ from markitai.readers.ooxml.visibility import blends_in, warn_invisible
 _SHAPE, _GROUP, _PICTURE, _FRAME = P + "sp", P + "grpSp", P + "pic", P + "graphicFrame"
 _NOTHING_INHERITED = Inheritance([], [], None)
 _MOST_PAINTED = 500  # shapes; a drawing with more is taken to cover its slide
+_MARGIN = 0.2  # of a slide's height
 _SMALLEST_TITLE = 2400  # hundredths of a point
 _LONGEST_TITLE = 150  # characters
 
@@ -79,15 +80,34 @@ class SlideReader:
             layout.palette if roles is None else Palette(graphics.package, master.part, roles)
         )
         self._text = TextReader(graphics.package, part, self._palette, self._place)
+        self._logos: dict[object, str] = {}
         self._sizes: list[tuple[int, Box, list[Block]]] = []
 
-    def body(self) -> list[Block]:
+    def body(self, logos: dict[object, str]) -> list[Block]:
+        """`logos` is kept from slide to slide."""
+        self._logos = logos
         tree = child(self._root, P + "cSld", P + "spTree")
         shapes = [] if tree is None else self._read_group(children(tree), _Mapping())
         blocks = [block for content in reading_order(shapes) for block in content]
         if not self.title and (line := self._title_line()):
             self.title = line.inlines
             return [block for block in blocks if block is not line]
+        return blocks
+
+    def fixed_text(self, template: Template) -> list[Block]:
+        """Text that a layout or master draws on the slide, such as a confidentiality mark."""
+        blocks: list[Block] = []
+        for shape in () if template.root is None else template.root.iter(_SHAPE):
+            is_fixed = not placeholder_of(shape) and next(shape.iter(A + "fld"), None) is None
+            box = box_of(transform_of(shape))
+            if is_fixed and box and box.overlaps(self._page) and plain_lines(shape):
+                reader = TextReader(
+                    self._graphics.package, template.part, self._palette, self._place
+                )
+                blends = partial(self._blends, shape=shape, inherited=_NOTHING_INHERITED, box=box)
+                body = child(shape, P + "txBody")
+                is_shown = attribute(child(shape, "*", P + "cNvPr"), "hidden") not in TRUE
+                blocks += reader.blocks(body, (), blends) if is_shown and body is not None else []
         return blocks
 
     def notes(self) -> list[Block]:
@@ -163,6 +183,7 @@ class SlideReader:
             return []
         if not has_text:
             blocks = self._read_frame(shape) if shape.tag == _FRAME else self._read_picture(shape)
+            blocks = [block for block in blocks if not self._is_repeated_logo(block, box)]
             return [(box, blocks)] if blocks else []
         body = child(shape, P + "txBody")
         if body is None:
@@ -179,6 +200,17 @@ class SlideReader:
             link_whole(blocks, self._click_address(shape))
             return [(box, blocks)]
         return []
+
+    def _is_repeated_logo(self, block: Block, box: Box) -> bool:
+        """A small picture that an earlier slide had in the same place, at the top or bottom."""
+        picture = block.inlines[0] if isinstance(block, Paragraph) else None
+        edge = self._page.bottom * _MARGIN
+        if not isinstance(picture, Picture) or (
+            box.bottom > edge and box.top < self._page.bottom - edge
+        ):
+            return False
+        key = picture.path or picture.url, box
+        return self._logos.setdefault(key, self._place) != self._place
 
     def _click_address(self, shape: Element) -> str | None:
         click = child(shape[0][0], A + "hlinkClick")

@@ -32,7 +32,7 @@ def read(source: Source, context: Context) -> Document:
             raise damaged(source.name, "it lists no sheets")
         picked = pick_sheets([entry.get("name", "") for entry in entries], context)
         strings = read_shared_strings(
-            package, next(iter(package.related(main, "sharedStrings")), None)
+            package, next(iter(package.related(main, "sharedStrings")), "xl/sharedStrings.xml")
         )
         date1904 = attribute(child(root, "{*}workbookPr"), "date1904") in TRUE
         workbook, styles = Workbook(source, main, strings, date1904), Styles(package, main)
@@ -61,7 +61,7 @@ def read(source: Source, context: Context) -> Document:
                 blocks += sheet_blocks(sheet)
         if failure and not blocks:
             raise failure
-        return Document(blocks, package.title(), page_count=len(entries))
+        return Document(blocks, title=package.title(), page_count=len(entries))
 
 
 def _read_sheet(package: Package, styles: Styles, task: Share, sheet: Sheet) -> None:

@@ -71,6 +71,7 @@ class Cells:
     links: dict[tuple[int, int], str] = field(default_factory=dict)
     unseen: Area | None = None  # around the cells that were left out for their colour or size
     blanked: bool = False
+    lost_strings: bool = False
     has_bare_formulas: bool = False
 
 
@@ -96,6 +97,7 @@ class CellReader:
             for lines in self._read_rows(pieces):
                 self._keep(lines)
         self._found.blanked = self._shows.blanked
+        self._found.lost_strings = self._shows.lost_strings
         return self._found
 
     def _read_uniform(self, block: str) -> bool:

@@ -80,17 +80,17 @@ class StringLookup(NamedTuple):
     strings: SharedStrings
     overflow: BinaryIO | None
 
-    def beyond_first(self, index: int) -> str:
+    def beyond_first(self, index: int) -> str | None:
         first, ends = self.strings[:2]
         index -= len(first)
         if not self.overflow or not 0 <= index < len(ends) - 1:
-            return ""
+            return None
         self.overflow.seek(ends[index])
         return self.overflow.read(ends[index + 1] - ends[index]).decode()
 
 
-def read_shared_strings(package: Package, part: str | None) -> SharedStrings:
-    if not part or part not in package:
+def read_shared_strings(package: Package, part: str) -> SharedStrings:
+    if part not in package:
         return SharedStrings([], array("Q"), None, {}, False)
     try:
         return _collect(package, plain_records(package, part, "sst", "si", []))

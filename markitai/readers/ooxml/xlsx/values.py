@@ -36,6 +36,7 @@ class Shows(dict[str, Show]):
         self.bold: set[str] = set()
         self.doubtful: set[str] = set()  # some of their text may not show
         self.blanked = False  # a number format such as ";;;" showed nothing of some value
+        self.lost_strings = False
         self._styles, self._strings, self._date1904 = styles, strings, date1904
         self._at_once: dict[Show, Callable[[Sequence[str]], Sequence[str] | None]] = {
             decoded: _plain_texts
@@ -117,9 +118,11 @@ class Shows(dict[str, Show]):
             try:
                 return first[int(value)]
             except IndexError:
-                return beyond_first(int(value))
+                text = beyond_first(int(value))
             except ValueError:
-                return ""
+                text = None
+            self.lost_strings |= text is None
+            return text or ""
 
         self._at_once[show] = lambda values: list(map(first.__getitem__, map(int, values)))
         return show

@@ -92,6 +92,10 @@ def fill_sheet(
         sheet.links |= cells.links
         if cells.unseen or cells.blanked:
             warn_invisible(package.context, place)
+        if cells.lost_strings:
+            package.context.warn(
+                "damaged_sheet", "The text of some cells is missing from the file", place
+            )
         if cells.has_bare_formulas:
             package.context.warn(
                 "formula_not_calculated",
