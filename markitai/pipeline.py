@@ -5,7 +5,6 @@ import os
 import threading
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -154,7 +153,7 @@ class Pipeline:
 
     async def _enhance(self, job: Job, base: Document, run: _Run) -> Result:
         answer = await self.enhancer.enhance(
-            replace(base, blocks=base.parsed or base.blocks, parsed=None),
+            base,
             cache_rules(job.options, job.label),
             source_name=job.label,
             assets_dir=job.pictures_dir,
@@ -162,13 +161,11 @@ class Pipeline:
         failure = answer.error
         facts: dict[str, Any] = {"usage": answer.usage, "llm_cache_hit": answer.cache_hit}
         if failure:
-            message = f"Enhancement failed, so this is the base Markdown: {failure.message}"
-            base.notices.append(Notice("llm_failed", message.removesuffix("."), hint=failure.hint))
+            message = f"{failure.message} This is the base Markdown"
+            base.notices.append(Notice("llm_failed", message, hint=failure.hint))
             facts["llm_error"] = failure.message
         try:
             enhanced = None if failure else answer.document
-            if enhanced and enhanced.blocks == base.parsed:  # Markdown stays as it was typed
-                enhanced.blocks, enhanced.parsed = base.blocks, base.parsed
             result: Result = await run(conversion.write, job, base, enhanced, facts)
             if failure and job.options.llm.on_failure == "fail":
                 kept = f" The base Markdown is in {result.markdown_file}." * bool(job.folder)

@@ -400,7 +400,7 @@ def _labelled(item: Item) -> list[Block]:
 def _aside_label(aside: Aside) -> str:
     title = " ".join(aside.title.split())
     if aside.kind == "comment":
-        return f"Comment by {title}" if title else "Comment"
+        return f"Comment ({title})" if title else "Comment"
     return title.removesuffix(":") or aside.kind.capitalize() or "Note"
 
 
