@@ -9,9 +9,10 @@ from markitai.layout.footnotes import find_notes, note_marks, refer_to_notes
 from markitai.layout.formulas import with_formulas_joined
 from markitai.layout.inlines import BREAK
 from markitai.layout.order import in_reading_order
+from markitai.layout.ornaments import add_drawn_bullets, find_underlined
 from markitai.layout.page import Box, Figure, FoundTable, Line, Page
 from markitai.layout.paragraphs import build_paragraphs
-from markitai.layout.patterns import is_right_to_left
+from markitai.layout.patterns import CONTENTS, PAGE_NUMBER, is_right_to_left
 from markitai.layout.pieces import LaidPage, Piece
 from markitai.layout.rows import Row, build_rows, look_of
 from markitai.layout.tables import find_tables
@@ -22,6 +23,7 @@ _AS_ALT_TEXT = str.maketrans("[]\n", "() ", BREAK)
 def lay_out(page: Page, tables: list[FoundTable] | None = None) -> LaidPage:
     _unmark_typewriting(page.lines)
     tables = find_tables(page) if tables is None else tables
+    tables = [table for table in tables if not _lists_contents(table, page)]
     taken = {id(line) for table in tables for line in table.lines}
     places = {id(line): place for place, line in enumerate(page.lines)}
     free = [(place, line) for place, line in enumerate(page.lines) if id(line) not in taken]
@@ -34,8 +36,11 @@ def lay_out(page: Page, tables: list[FoundTable] | None = None) -> LaidPage:
     pieces, rest = take_charts(page, rows + turned)
     is_turned = set(map(id, turned))
     rows = [row for row in rest if id(row) not in is_turned]
+    add_drawn_bullets(page, rows)
     marks = note_marks(rows)
-    pieces += build_paragraphs(rows, marks, ocr=page.ocr)
+    paragraphs = build_paragraphs(rows, marks, ocr=page.ocr)
+    pieces += (piece for piece in paragraphs if piece.text != "•")  # alone it is an ornament
+    find_underlined(page, pieces)
     pieces += (_table_piece(table, places) for table in tables)
     find_notes(page, pieces, marks)
     pieces += [_picture_piece(figure, rows) for figure in page.figures if figure.picture]
@@ -63,6 +68,14 @@ def _unmark_typewriting(lines: list[Line]) -> None:
             for line in lines:
                 for run in line.runs:
                     run.style &= ~CODE
+
+
+def _lists_contents(table: FoundTable, page: Page) -> bool:
+    """Titles with rising page numbers, under a heading that says so."""
+    if len(table.columns) > 4 or not any(CONTENTS.fullmatch(line.text) for line in page.lines):
+        return False
+    last = [line.text for line in table.lines if line.box[0] >= table.columns[-2] - 2]
+    return bool(last) and sum(bool(PAGE_NUMBER.fullmatch(text)) for text in last) > 0.7 * len(last)
 
 
 def _table_piece(table: FoundTable, places: dict[int, int]) -> Piece:
@@ -120,7 +133,7 @@ def _caption_pictures(pieces: list[Piece]) -> None:
 
 
 def _record_votes(pieces: list[Piece], votes: list[tuple[Box, int]]) -> None:
-    for box, vote in votes:
-        for piece in pieces:
-            if piece.kind == "text" and overlap(box, piece.box) > 0.5 * area(piece.box):
-                piece.vote = piece.vote or vote
+    for piece in pieces if votes else ():
+        shares = [(overlap(box, piece.box), vote) for box, vote in votes]
+        if piece.kind == "text" and sum(share for share, _ in shares) > 0.5 * area(piece.box):
+            piece.vote = max(vote for share, vote in shares if share)

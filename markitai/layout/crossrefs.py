@@ -24,13 +24,18 @@ def resolve_links(blocks: list[Block], pages: list[LaidPage]) -> None:
         if type(inline) is Span and inline.link and inline.link[0] == "#":
             number, _, top = inline.link[1:].partition(":")
             page = by_number.get(number)
-            inline.link = _heading_at(page, float(top)) if page else None
+            inline.link = _heading_at(page, float(top), inline.text) if page else None
 
 
-def _heading_at(page: LaidPage, top: float) -> str | None:
-    for index, piece in enumerate(page.pieces):
-        if piece.level:
-            opens_page = index == 0 and top < piece.box[3]
-            if opens_page or piece.box[1] - _REACH < top < piece.box[3] + 4:
-                return f"#{piece.anchor}"
+def _heading_at(page: LaidPage, top: float, label: str) -> str | None:
+    """Many links aim only at a page, so a heading that the label names comes first."""
+    headings = [piece for piece in page.pieces if piece.level]
+    label = label.rstrip(". ")
+    for piece in headings if len(label) > 4 else ():
+        if label in piece.text or piece.text in label:
+            return f"#{piece.anchor}"
+    for piece in headings:
+        opens_page = piece is page.pieces[0] and top < piece.box[3]
+        if opens_page or piece.box[1] - _REACH < top < piece.box[3] + 4:
+            return f"#{piece.anchor}"
     return None

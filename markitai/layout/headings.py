@@ -6,7 +6,14 @@ from collections.abc import Sequence
 
 from markitai.document import BOLD, CODE, ITALIC
 from markitai.layout.boxes import bounds
-from markitai.layout.patterns import BULLETS, DASHES, DIVISION, SECTION_NUMBER, ends_sentence
+from markitai.layout.patterns import (
+    BULLETS,
+    CONTENTS,
+    DASHES,
+    DIVISION,
+    SECTION_NUMBER,
+    ends_sentence,
+)
 from markitai.layout.pieces import NO_LOOK, LaidPage, Look, OutlineEntry, Piece
 
 _THRESHOLD = 2.6
@@ -14,7 +21,6 @@ _LONGEST = 200
 _NOT_WORDS = re.compile(r"[\W_]+")
 _FORMULA = re.compile(r"[=≤≥∑∫∈±≈]|©|https?:|www\.|\w@\w")
 _COUNTER = re.compile(r"(?:\d{1,2}|[IVX]{1,4})\.?")
-_CONTENTS = re.compile(r"(?i)(?:table of )?contents|inhalt(?:sverzeichnis)?|目\s*[次录錄]|index")
 
 
 def body_look(pieces: Sequence[Piece]) -> tuple[Look, int]:
@@ -101,7 +107,7 @@ def _score_page(page: LaidPage, body: Look) -> list[tuple[Piece, float]]:
             score += _setting_score(piece, before, after, page, body)
         if is_contents:
             is_first = not any(other.kind == "entry" for other in pieces[:index])
-            score += 3 if _CONTENTS.fullmatch(piece.text) else -1 if is_first else -4
+            score += 3 if CONTENTS.fullmatch(piece.text) else -1 if is_first else -4
         scores.append((piece, score + 2.5 * (piece.vote > 0) + 1.5 * (piece.vote < 0)))
     return scores
 
@@ -137,6 +143,8 @@ def _type_score(piece: Piece, after: Piece | None, body: Look) -> float:
         contrast += 0.7 if look.style & ITALIC else 1.2 * piece.text.isascii()
     if look.color != body.color and piece.uniform and _is_unlinked(piece):
         contrast += 1
+    if piece.underlined and _is_unlinked(piece):
+        contrast += 1.5
     if piece.text.isupper() and len(piece.text) > 4:
         contrast += 1.2
     return score + min(contrast, 2.8 if ratio < 1.04 else 2)
@@ -154,7 +162,7 @@ def _wording_score(piece: Piece, body: Look) -> float:
     if number and not words[0].islower():
         score += 1.5 if number[1] else 0.3
     elif DIVISION.match(text):
-        score += 1
+        score += 1.5
     elif words[0].islower() and not number:
         score -= 1.5 if " " not in text else 2.5
     if text[-1] in ",;、，":
@@ -168,8 +176,8 @@ def _wording_score(piece: Piece, body: Look) -> float:
         score -= 2
     if _FORMULA.search(text) or words[0] in "([©":
         score -= 2
-    if not number and _is_title_case(words):
-        score += 0.4
+    if _is_title_case(words):
+        score += 0.7 if number else 0.4
     is_large = piece.look.size > 1.3 * body.size
     if len(text) > 90:
         score -= 0.5 if is_large else 1 if len(text) < 140 else 2

@@ -3,20 +3,22 @@
 Where both cuts are possible, as in a grid, the order in which the file paints its text decides.
 """
 
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
+from markitai.layout.boxes import bounds
 from markitai.layout.pieces import Piece
 
 _ACROSS, _DOWN = 0, 1
 _DEEPEST = 40
+_LOOK_AHEAD = 3  # bands; what is further down may have been painted at any time
 
 
 def in_reading_order(
     pieces: list[Piece], height: float, *, right_to_left: bool, ocr: bool
 ) -> list[Piece]:
     bands = _split(pieces, _DOWN)
-    head = bands.pop(0) if len(bands) > 1 and _is_margin(bands[0], height) else []
-    foot = bands.pop() if len(bands) > 1 and _is_margin(bands[-1], height) else []
+    head = bands.pop(0) if len(bands) > 1 and _is_margin(bands[0], bands[1], height) else []
+    foot = bands.pop() if len(bands) > 1 and _is_margin(bands[-1], bands[-2], height) else []
     body = [piece for band in bands for piece in band]
     cutter = _Cutter(right_to_left, trusts_file=not ocr and not _is_interleaved(body))
     insets = _insets(body) if ocr else []
@@ -47,10 +49,12 @@ def _insets(pieces: list[Piece]) -> list[Piece]:
     return list(filter(is_inset, pieces))
 
 
-def _is_margin(band: list[Piece], height: float) -> bool:
-    return all(
-        piece.box[3] < 0.11 * height or piece.box[1] > 0.89 * height for piece in band
-    ) and all(piece.rows < 3 for piece in band)
+def _is_margin(band: list[Piece], inner: list[Piece], height: float) -> bool:
+    _, top, _, bottom = bounds(piece.box for piece in band)
+    _, inner_top, _, inner_bottom = bounds(piece.box for piece in inner)
+    is_apart = max(inner_top - bottom, top - inner_bottom) > 6
+    is_outer = bottom < 0.11 * height or top > 0.89 * height
+    return is_apart and is_outer and all(piece.rows < 3 for piece in band)
 
 
 def _is_interleaved(pieces: list[Piece]) -> bool:
@@ -98,35 +102,38 @@ class _Cutter:
         """Bands, with those reunited that only a chance gap in every column divides."""
         if all(len(band) == 1 for band in bands):
             return bands
-        painted = [[piece.painted for piece in band if piece.painted] for band in bands]
-        earliest = [min((span[0] for span in spans), default=10**9) for spans in painted]
-        earliest_below = list(accumulate(reversed(earliest), min))[::-1]
         sections = [bands[0]]
         for index, band in enumerate(bands[1:], 1):
             section = sections[-1]
             columns = _split(section + band, _ACROSS) if len(section) < 400 else []
-            if len(columns) > 1 and self._flows_down(section, band, columns, earliest_below[index]):
+            if len(columns) > 1 and self._flows_down(
+                section, bands[index : index + _LOOK_AHEAD], columns
+            ):
                 sections[-1] = section + band
             else:
                 sections.append(band)
         return sections
 
     def _flows_down(
-        self,
-        section: list[Piece],
-        band: list[Piece],
-        columns: list[list[Piece]],
-        earliest_below: int,
+        self, section: list[Piece], below: list[list[Piece]], columns: list[list[Piece]]
     ) -> bool:
-        gap = min(piece.box[1] for piece in band) - max(piece.box[3] for piece in section)
-        latest = max((piece.painted[0] for piece in section if piece.painted), default=-1)
+        gap = min(piece.box[1] for piece in below[0]) - max(piece.box[3] for piece in section)
+        is_close = gap < 36
         is_prose = sum(map(_is_prose, columns)) > 1
         if not self._trusts_file:
-            return is_prose and gap < 36
-        if latest < earliest_below:
+            return is_prose and is_close
+        above = _places(section)
+
+        def painted_amid(band: list[Piece]) -> bool:
+            return any(above[0] < place < above[-1] for place in _places(band))
+
+        if not above:
             return False
-        starts = [piece.painted[0] for piece in band if piece.painted]
-        return (is_prose and gap < 36) or (latest > min(starts) if starts else gap < 36)
+        # A column that starts lower than its neighbour is painted before it.
+        starts_lower = is_close and any(place < above[0] for place in _places(below[0]))
+        if not any(map(painted_amid, below)):
+            return starts_lower and (is_prose or len(below[0]) > 1)
+        return painted_amid(below[0]) or (is_close and (is_prose or not _places(below[0])))
 
     def _untangle(self, pieces: list[Piece], depth: int) -> list[Piece]:
         """No straight cut exists: something juts into the text. Order the rest, then place it."""
@@ -146,6 +153,10 @@ class _Cutter:
             ]
             ordered.insert(max(above, default=0), piece)
         return ordered
+
+
+def _places(pieces: list[Piece]) -> list[int]:
+    return sorted([piece.painted[0] for piece in pieces if piece.painted])
 
 
 def _is_prose(column: list[Piece]) -> bool:

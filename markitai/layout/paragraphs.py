@@ -20,7 +20,7 @@ from markitai.layout.patterns import (
     is_right_to_left,
     is_unspaced,
 )
-from markitai.layout.pieces import Kind, Look, Piece
+from markitai.layout.pieces import Kind, Piece, shared_look
 from markitai.layout.rows import Row, character_width, look_of
 
 _Joint: TypeAlias = Literal["wrap", "line", "paragraph"]
@@ -133,7 +133,8 @@ class _Splitter:
                 rows = stack[first:index]
                 piece = _listing(rows) if in_code else _paragraph(rows, breaks)
                 piece.runs_on = room < 4 + 0.08 * len(row.text) and len(row.text) > 12
-                column_left = min([box[0] for box in boxes[first : first + _WINDOW]])
+                end = index if len(rows) > 1 else first + _WINDOW
+                column_left = min([box[0] for box in boxes[first:end]])
                 piece.indent = boxes[first][0] - column_left
                 pieces.append(piece)
                 first, breaks, in_code = index, set(), next_is_code
@@ -158,13 +159,14 @@ class _Splitter:
             return "paragraph"
         if upper.look != lower.look and _changes_type(upper, lower) and not (is_full and goes_on):
             return "paragraph"
+        is_bold_pair = upper.look == lower.look and upper.look.style & BOLD and index - first == 1
         if (
-            upper.look.style & lower.look.style & BOLD
-            and index - first == 1
-            and upper.text[-1] == ":"
-            and upper.hang
+            is_bold_pair
+            and SECTION_NUMBER.match(upper.text)
+            and 0.7 < indent < 5
+            and not SECTION_NUMBER.match(text)
         ):
-            return "wrap"  # a numbered heading in two parts
+            return "wrap"  # a numbered heading in two rows
         if lower.is_entry:
             wraps = index - first < 3 and indent > -0.3 and len(upper.text) > 35
             return "wrap" if wraps and not SECTION_NUMBER.match(text) else "paragraph"
@@ -246,7 +248,8 @@ def _changes_type(upper: Row, lower: Row) -> bool:
 def _is_title_line(upper: Row, lower: Row) -> bool:
     if upper.text.isupper() and len(upper.text) > 5 and not lower.text.isupper():
         return True
-    return bool(SECTION_NUMBER.match(lower.text)) or (
+    number = SECTION_NUMBER.match(lower.text)
+    return bool(number and number[1]) or (
         bool(SECTION_NUMBER.match(upper.text)) and len(lower.text) > 1.3 * len(upper.text)
     )
 
@@ -292,7 +295,7 @@ def _paragraph(rows: list[Row], breaks: set[int]) -> Piece:
         for row in rows:
             weights[row.look[:3]] += len(row.text)
             style &= row.look.style
-        look = Look(*max(weights, key=weights.__getitem__), style)
+        look = shared_look(*max(weights, key=weights.__getitem__), style)
     kind: Kind = "entry" if rows[-1].is_entry else "caption" if _is_caption(text, runs) else "text"
     box = bounds([row.box for row in rows]) if len(rows) > 1 else opening.box
     piece = Piece(kind, box, text, inlines, look, len(rows), _painted(rows))

@@ -24,11 +24,15 @@ DIVISION = re.compile(
 CAPTION = re.compile(
     r"\W{0,2}(?i:fig(?:ure|ura|\.)?|tab(?:le|elle|leau|la|\.)|chart|diagram|graph|photo|plate|map"
     r"|exhibit|listing|image|illustration|abb(?:ildung|\.)|рис(?:унок|\.)|таблица|[図图圖表])"
-    r"\s*(?:[A-Z]{1,2}[-.]?)?(?:\d|[IVX]+\b)"
+    r"(?:\s*(?:[A-Z]{1,2}[-.]?)?(?:\d|[IVX]+\b)|:)"
 )
 SOURCE_NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente)\s*[:：]")
 MATH_FONT = re.compile(r"^(?:CM(?:MI|SY|EX|BSY)|MS[AB]M|MTMI|MTSY|r?[tp]x(?:mi|sy))|Math")
 FORMULA_NUMBER = re.compile(r"\((?:[A-Z]\.)?\d{1,3}(?:\.\d{1,3})*[a-z]?\)")
+CONTENTS = re.compile(
+    r"(?i)(?:table of |brief )?contents?|list of (?:figures|tables)|index|inhalt(?:sverzeichnis)?"
+    r"|sommaire|table des matières|[ií]ndice|содержание|目\s*[次录錄]"
+)
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,7}")
 SPACED_DOTS = re.compile(r"\.(?: \.){3,}")
 ENTRY = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxl]{1,7})(?:, ?\d+)*$")

@@ -1,6 +1,7 @@
 """A laid-out page: what travels from the work on one page to the work on the whole document."""
 
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -31,6 +32,7 @@ class Look(NamedTuple):
     style: int  # the bits that all of the text has
 
 
+shared_look = lru_cache(maxsize=512)(Look)  # equal looks are stored and pickled once
 NO_LOOK = Look(0, "", 0, 0)
 
 
@@ -48,6 +50,7 @@ class Piece:
     indent: float = 0  # how much further in than the rest its first row starts
     runs_on: bool = False  # its last row fills the column
     uniform: bool = True  # one font throughout
+    underlined: bool = False
     level: int = 0  # as a heading
     vote: int = 0  # the heading level in the tags, or -1 if a layout model saw a heading
     anchor: str = ""

@@ -15,7 +15,7 @@ from markitai.layout.patterns import (
     is_right_to_left,
     is_unspaced,
 )
-from markitai.layout.pieces import Look
+from markitai.layout.pieces import Look, shared_look
 
 # Fonts declare wild ascents, so every run gets the same share of its size on each side.
 ASCENT, DESCENT = 0.8, 0.2
@@ -60,7 +60,7 @@ def look_of(runs: list[Run]) -> Look:
             if style & ~run.style and not run.style & SCRIPT and any(map(str.isalpha, run.text)):
                 style &= run.style
         style &= main.style
-    return Look(round(main.size, 1), main.font, main.color, style & ~SCRIPT)
+    return shared_look(round(main.size, 1), main.font, main.color, style & ~SCRIPT)
 
 
 def build_rows(lines: list[tuple[int, Line]]) -> list[Row]:

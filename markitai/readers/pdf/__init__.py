@@ -1,10 +1,13 @@
 """PDF: ranges of pages are laid out on any idle core, then assembled into one document."""
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pymupdf
 from pymupdf import mupdf
 
+from markitai import context as contexts
 from markitai.context import Context
 from markitai.document import Block, Document, Heading, PageStart, plain_text
 from markitai.errors import damaged
@@ -24,8 +27,8 @@ from markitai.readers.pdf.opening import (
 )
 from markitai.source import Source
 
-_RANGE = 12  # pages; each range opens the file and loads its fonts again
-_MOST_RANGES = 40
+_SHORTEST_RANGE = 3  # pages; each range opens the file and loads its fonts again
+_LONGEST_RANGE = 40  # MuPDF keeps what it has parsed until the file is closed
 _SAMPLE = 6  # pages that are enough to tell furniture from text
 _LONG = 20  # pages of OCR that outlast a client's patience
 
@@ -48,22 +51,31 @@ def read(source: Source, context: Context) -> Document:
         if pdf.is_repaired:
             context.warn("damaged", "The PDF is damaged and was repaired; content may be missing")
     numbers = sorted({*wanted, *samples})
-    if source.path is None and len(numbers) > _RANGE:  # or the bytes would travel with each range
+    if (
+        source.path is None and len(numbers) > _LONGEST_RANGE
+    ):  # or the bytes would travel with each range
         path = context.scratch() / f"{source.digest()}.pdf"
         path.write_bytes(source.read())
         source = source._replace(path=path, data=None)
     is_slow = context.options.ocr.enabled or context.options.accurate
-    step = 2 if is_slow else max(_RANGE, len(numbers) // _MOST_RANGES)
-    ranges = [
-        _Range(source, numbers[start : start + step], samples, count)
-        for start in range(0, len(numbers), step)
-    ]
+    ranges = [_Range(source, part, samples, count) for part in _divide(numbers, is_slow=is_slow)]
     pages = [page for part in context.spread(_read_range, ranges) for page in part]
     if not any(page.pieces for page in pages) and any(n.code == "damaged" for n in context.notices):
         raise damaged(source.name, "none of its pages can be read")
     document.blocks = assemble(pages, outline)
     document.title = document.title or _opening_heading(document.blocks)
     return document
+
+
+def _divide(numbers: list[int], *, is_slow: bool) -> Iterator[list[int]]:
+    """Ranges that get shorter towards the end, so that all cores finish together."""
+    cores = contexts.host.cores
+    start = 0
+    while (left := len(numbers) - start) > 0:
+        share = math.ceil(left / (1.5 * cores)) if cores > 1 else left
+        length = 2 if is_slow else min(max(share, _SHORTEST_RANGE), _LONGEST_RANGE)
+        yield numbers[start : start + length]
+        start += length
 
 
 def _page_count(pdf: pymupdf.Document, source: Source) -> int:
@@ -116,6 +128,7 @@ def _read_range(part: _Range, context: Context) -> list[LaidPage]:
                 mupdf.fz_shrink_store(50)  # decoded images would pile up to 256 MB
             page.sample, page.start.label = is_sample, labels.get(number, "")
             pages.append(page)
+    mupdf.fz_empty_store()
     return pages
 
 

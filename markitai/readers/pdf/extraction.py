@@ -15,7 +15,7 @@ from markitai.readers.pdf.catalog import has_entry
 from markitai.readers.pdf.figures import PictureStore
 from markitai.readers.pdf.hidden import remove_hidden
 from markitai.readers.pdf.lines import clean_text, read_lines
-from markitai.readers.pdf.links import attach_links
+from markitai.readers.pdf.overlays import Overlays
 from markitai.readers.pdf.painting import Painting, box_of, paint_upright
 from markitai.readers.pdf.strokes import with_exact_strokes
 from markitai.readers.pdf.tags import describe_figures, tagged_headings
@@ -51,20 +51,23 @@ def extract_page(
     if RIGHT_TO_LEFT.search("".join([line.text for line in lines if not line.text.isascii()])):
         reordered = reorder_lines(painting)
         lines = read_lines(painting.texts)
-    attach_links(pdf_page, painting.text_page, lines)
-    lines += added.lines
     shapes = [
         Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
         for path in painting.paths
         if path["alpha"]
     ]
+    shapes = with_exact_strokes(pdf_page, shapes)
+    overlays = Overlays(painting.text_page, lines)
+    overlays.attach_links(pdf_page)
+    overlays.strike_out(shapes)
+    lines += added.lines
     page = Page(
         number,
         page_box[2],
         page_box[3],
         lines,
         cache(lambda: _words(painting, hidden, reordered, added.lines)),
-        with_exact_strokes(pdf_page, shapes),
+        shapes,
         (store or PictureStore(context)).figures(painting.images, number),
         comments=added.comments,
     )

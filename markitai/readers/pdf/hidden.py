@@ -64,10 +64,12 @@ def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[
         hidden += _confirm([s for s in suspects if id(s.span) not in layer], painting, page_box)
     for cover in covers:
         hidden += (span for _, span in _spans(painting) if holds_middle(cover, span["bbox"]))
-    boxes = [span["bbox"] for span in hidden if span["text"].strip()]
+    removed = [(span["text"], span["bbox"]) for span in hidden if span["text"].strip()]
     for span in hidden:
         span["text"] = " "
-    return boxes
+    # Text effects paint an unseen copy under the visible text, which hides nothing.
+    shown = {span["text"]: span["bbox"] for _, span in _spans(painting)} if removed else {}
+    return [box for text, box in removed if not (text in shown and overlap(box, shown[text]))]
 
 
 def _shapes_a_fill(span: Raw, order: int, near: list[_Backdrop]) -> bool:

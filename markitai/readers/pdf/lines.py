@@ -12,6 +12,7 @@ from markitai.layout.patterns import is_unspaced
 from markitai.layout.rows import ASCENT, DESCENT, mark_scripts
 from markitai.readers.pdf.fonts import decode_glyph_codes, decode_symbols, font_style
 from markitai.readers.pdf.painting import Raw
+from markitai.readers.pdf.vertical import with_vertical_text_joined
 
 _FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _SPACED_OUT = re.compile(r"[A-Z](?: {1,3}[A-Z\d]){4,}")
@@ -40,7 +41,7 @@ def read_lines(texts: list[Raw]) -> list[Line]:
         for raw in block["lines"]:
             if line := _read_line(raw):
                 lines.append(line)
-    return _without_overprints(lines)
+    return _without_overprints(with_vertical_text_joined(lines))
 
 
 def clean_text(text: str, font: str = "") -> str:

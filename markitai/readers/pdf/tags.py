@@ -3,7 +3,6 @@
 import pymupdf
 from pymupdf import mupdf
 
-from markitai.layout.boxes import bounds
 from markitai.layout.page import Box, Figure
 from markitai.readers.pdf.catalog import entry
 from markitai.readers.pdf.lines import clean_text
@@ -23,7 +22,6 @@ def tagged_headings(painting: Painting) -> list[tuple[Box, int]]:
     pending = [(mupdf.ll_fz_stext_page_block_iterator_begin(text_page.m_internal), 0)]
     while pending:
         place, level = pending.pop()
-        boxes = []
         while block := place.block:
             if block.type == mupdf.FZ_STEXT_BLOCK_STRUCT:
                 inner = mupdf.ll_fz_stext_page_block_iterator_down(place)
@@ -31,10 +29,8 @@ def tagged_headings(painting: Painting) -> list[tuple[Box, int]]:
                 if inner.parent and (level or role not in _LEAVES):
                     pending.append((inner, _LEVELS.get(role, level)))
             elif level:
-                boxes.append(box_of(block.bbox))
+                headings.append((box_of(block.bbox), level))
             place = mupdf.ll_fz_stext_page_block_iterator_next(place)
-        if boxes:
-            headings.append((bounds(boxes), level))
     return headings
 
 
