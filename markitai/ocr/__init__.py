@@ -30,7 +30,7 @@ def read_blocks(source: Source, context: Context, *, secret: bool = False) -> li
     from markitai.ocr.pages import picture_page
 
     with open_frames(source, context.options.limits) as frames:
-        page = picture_page(frames.decoded(0, grey=True), context, secret=secret)
+        page = picture_page(frames.decoded(0, lean=True), context, secret=secret)
     blocks = blocks_from_pages([page], context) if page.lines else []
     return [block for block in blocks if not isinstance(block, PageStart)]
 

@@ -9,14 +9,15 @@ import cv2
 import numpy as np
 
 from markitai.context import Context
-from markitai.ocr.networks import Floats, Pixels, detector
+from markitai.ocr.networks import detector
+from markitai.ocr.pixels import Pixels, resized
 
 _FIRST_LOOK_PIXELS = 400_000
 _LEAST_SHORT_SIDE = 448  # so that a long screenshot or receipt is not shrunk to a thread
 _LEAST_SCALE, _MOST_SCALE = 0.125, 1.5
 _LEAST_HEIGHT = 16  # of a strip as the detector sees it; below this it joins and misses lines
 _WANTED_HEIGHT = 21
-_TILE_PIXELS = 600_000  # the detector's memory grows with its input
+_TILE_PIXELS = 480_000  # the detector's memory grows with its input
 _TILE_MARGIN = 32
 _TEXT_LEVEL, _STRIP_LEVEL = 0.3, 0.45
 _GROWTH = 1.6  # the detector marks a line's core; this is the factor it was trained to shrink by
@@ -30,6 +31,7 @@ class Strip(NamedTuple):
     width: float
     height: float
     angle: float  # radians clockwise, within an eighth of a turn
+    likelihood: float = 1  # that it is text
 
 
 def find_strips(pixels: Pixels, context: Context) -> list[Strip]:
@@ -49,15 +51,6 @@ def find_strips(pixels: Pixels, context: Context) -> list[Strip]:
     return strips
 
 
-def resized(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Halving first keeps thin strokes, at a fraction of the cost of a true area filter."""
-    while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
-        even = pixels[: pixels.shape[0] // 2 * 2, : pixels.shape[1] // 2 * 2]
-        pixels = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    method = cv2.INTER_AREA if height < pixels.shape[0] else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(pixels, (width, height), interpolation=method))
-
-
 def _strips_at(pixels: Pixels, scale: float, context: Context) -> list[Strip]:
     height, width = (max(1, round(side * scale)) for side in pixels.shape)
     small = resized(pixels, width, height)
@@ -65,22 +58,22 @@ def _strips_at(pixels: Pixels, scale: float, context: Context) -> list[Strip]:
     likelihood = _text_likelihood(padded, context)[:height, :width]
     across, down = pixels.shape[1] / width, pixels.shape[0] / height
     return [
-        Strip(x * across, y * down, wide * across, high * down, angle)
-        for x, y, wide, high, angle in _strips_in(likelihood)
+        Strip(x * across, y * down, wide * across, high * down, *rest)
+        for x, y, wide, high, *rest in _strips_in(likelihood)
     ]
 
 
-def _text_likelihood(pixels: Pixels, context: Context) -> Floats:
+def _text_likelihood(pixels: Pixels, context: Context) -> Pixels:
     height, width = pixels.shape
     columns = math.ceil(width / 1600)
     rows = math.ceil(pixels.size / columns / _TILE_PIXELS)
-    likelihood = np.zeros(pixels.shape, np.float32)
+    likelihood = np.zeros_like(pixels)
     for top, bottom in _cuts(height, rows):
         for left, right in _cuts(width, columns):
             y, x = max(0, top - _TILE_MARGIN), max(0, left - _TILE_MARGIN)
             tile = pixels[y : bottom + _TILE_MARGIN, x : right + _TILE_MARGIN]
             if tile.min() < tile.max():
-                found = detector().run(tile)[0]
+                found = detector().run(tile)[0] * 255
                 likelihood[top:bottom, left:right] = found[
                     top - y : bottom - y, left - x : right - x
                 ]
@@ -92,17 +85,20 @@ def _cuts(length: int, count: int) -> Iterator[tuple[int, int]]:
     return pairwise(sorted({length // 32 * index // count * 32 for index in range(count + 1)}))
 
 
-def _strips_in(likelihood: Floats) -> Iterator[Strip]:
-    mask = cv2.dilate((likelihood > _TEXT_LEVEL).astype(np.uint8), np.ones((2, 2), np.uint8))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    for label, (left, top, width, height, area) in enumerate(stats.tolist()):
-        if not label or area < 9 or min(width, height) < 3:
+def _strips_in(likelihood: Pixels) -> Iterator[Strip]:
+    mask = cv2.dilate((likelihood > _TEXT_LEVEL * 255).view(np.uint8), np.ones((2, 2), np.uint8))
+    outlines, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for index, outline in enumerate(outlines):
+        left, top, width, height = cv2.boundingRect(outline)
+        is_hole = nesting[0, index, 3] >= 0
+        if is_hole or min(width, height) < 3:
             continue
-        window = np.s_[top : top + height, left : left + width]
-        inside = labels[window] == label
-        if likelihood[window][inside].mean() >= _STRIP_LEVEL:
-            strip = _strip_around(inside.astype(np.uint8))
-            yield strip._replace(x=strip.x + left, y=strip.y + top)
+        core = np.zeros((height, width), np.uint8)
+        cv2.fillPoly(core, [outline], (1,), offset=(-left, -top))
+        mean = cv2.mean(likelihood[top : top + height, left : left + width], core)[0] / 255
+        if mean >= _STRIP_LEVEL:
+            strip = _strip_around(core)
+            yield strip._replace(x=strip.x + left, y=strip.y + top, likelihood=mean)
 
 
 def _strip_around(core: Pixels) -> Strip:

@@ -11,7 +11,8 @@ from markitai.layout.boxes import overlap
 from markitai.ocr.detect import Strip, find_strips
 from markitai.ocr.ink import measure
 from markitai.ocr.marks import Marks
-from markitai.ocr.networks import LINE_HEIGHT, Pixels, Recognizer
+from markitai.ocr.networks import LINE_HEIGHT, Recognizer
+from markitai.ocr.pixels import Pixels
 from markitai.ocr.reading import ASCENT, DESCENT, Reading, TextLine
 from markitai.ocr.recognize import Transcript, cut_out, transcribe
 from markitai.ocr.scripts import is_doubtful
@@ -32,8 +33,7 @@ def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Rea
     respelled = zip(sheet.strips, respell(transcripts), strict=True)
     lines = [line for strip, transcript in respelled if (line := sheet.read(strip, transcript))]
     height, width = sheet.pixels.shape
-    lengths = [strip.width / strip.height for strip in sheet.strips]
-    doubtful = is_doubtful(list(zip(lengths, transcripts, strict=True)))
+    doubtful = is_doubtful(list(zip(sheet.strips, transcripts, strict=True)), recognizer.alphabet)
     if not lines:
         return Reading(width, height, [], [], [], doubtful=doubtful)
     level = sheet.level_pixels()
@@ -101,7 +101,7 @@ class _Sheet:
     def _turn(self) -> None:
         width = self.pixels.shape[1]
         self.pixels = np.asarray(cv2.rotate(self.pixels, cv2.ROTATE_90_COUNTERCLOCKWISE))
-        self.strips = [Strip(s.y, width - s.x, s.height, s.width, s.angle) for s in self.strips]
+        self.strips = [Strip(s.y, width - s.x, s.height, s.width, *s[4:]) for s in self.strips]
         self.turns += 1
         self._transcripts.clear()
 

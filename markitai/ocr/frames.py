@@ -13,6 +13,7 @@ from markitai.pictures import open_picture
 from markitai.source import Source
 
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_MOST_IN_COLOUR = 10_000_000  # pixels; colour takes four times the memory
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101  # TIFF 6.0, section 8
 _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, struct.error)
 
@@ -35,8 +36,11 @@ class Frames:
                     indexes.append(index)
         return indexes or [0]
 
-    def decoded(self, index: int, *, grey: bool = False) -> Image.Image:
-        """Turned as its EXIF data says. It is valid until the next call."""
+    def decoded(self, index: int, *, lean: bool = False) -> Image.Image:
+        """Turned as its EXIF data says. It is valid until the next call.
+
+        `lean` lets a large JPEG lose its colour.
+        """
         image, most = self._image, self._limits.max_pixels
         with _reported(self._name):
             if image.format == "TIFF":
@@ -44,7 +48,7 @@ class Frames:
             if image.width * image.height > most:
                 what = f"{self._name} has {image.width:,} by {image.height:,} pixels"
                 raise limit_exceeded(what, "max_pixels", most)
-            if grey:
+            if lean and image.width * image.height > _MOST_IN_COLOUR:
                 image.draft("L", None)
             image.load()
             ImageOps.exif_transpose(image, in_place=True)

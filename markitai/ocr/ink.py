@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from markitai.ocr.networks import LINE_HEIGHT, Pixels
+from markitai.ocr.networks import LINE_HEIGHT
+from markitai.ocr.pixels import Pixels, components, dark_mask
 from markitai.ocr.recognize import Transcript
 
 # Letter heights as shares of the font size, in common typefaces.
@@ -29,10 +30,10 @@ class Ink(NamedTuple):
 
 
 def measure(line: Pixels, transcript: Transcript) -> Ink:
-    _, mask = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    mask = dark_mask(line)
     if mask[[0, 1, 2, -3, -2, -1]].mean() + mask.mean() > 1:  # light on dark
         mask, line = 1 - mask, 255 - line
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    labels, stats = components(mask)
     top, width, height = stats[:, 1], stats[:, 2], stats[:, 3]
     # The rest is specks, rules, and the ends of the lines above and below.
     is_glyph = (top < 0.8 * LINE_HEIGHT) & (top + height > 0.22 * LINE_HEIGHT) & (stats[:, 4] > 3)
@@ -41,10 +42,14 @@ def measure(line: Pixels, transcript: Transcript) -> Ink:
     glyphs = is_glyph[labels]
     if glyphs.sum() < 0.3 * mask.sum() or not is_glyph.any():  # letters run into a frame
         size = 0.75 * LINE_HEIGHT
-        return Ink(_words(transcript, mask.any(axis=0), size), 0.72 * LINE_HEIGHT, size, 0)
+        return Ink(_words(transcript, mask.max(axis=0) > 0, size), 0.72 * LINE_HEIGHT, size, 0)
     baseline, size = _baseline_and_size(top[is_glyph], height[is_glyph], transcript.text)
-    words = _words(_with_small_capitals(transcript, stats[is_glyph]), glyphs.any(axis=0), size)
-    return Ink(words, baseline, size, _stroke(line, np.asarray(glyphs, np.uint8)))
+    words = _words(_with_small_capitals(transcript, stats[is_glyph]), glyphs.max(axis=0), size)
+    # A long line is bold only if both ends are: a paragraph may open with a bold phrase.
+    third = line.shape[1] // 3
+    ends = [np.s_[:, :third], np.s_[:, -third:]] if third > 4 * LINE_HEIGHT else [np.s_[:, :]]
+    stroke = min(_stroke(line[end], glyphs[end].astype(np.uint8)) for end in ends)
+    return Ink(words, baseline, size, stroke)
 
 
 def _baseline_and_size(

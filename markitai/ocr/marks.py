@@ -1,5 +1,6 @@
 """What a level picture shows besides its text: rules, illustrations, bullets and lone digits."""
 
+import math
 from collections.abc import Iterator
 from statistics import median
 
@@ -8,11 +9,11 @@ import numpy as np
 
 from markitai.layout.boxes import area, grown, holds_middle
 from markitai.layout.page import Box
-from markitai.ocr.detect import resized
-from markitai.ocr.networks import Pixels
+from markitai.ocr.pixels import Pixels, components, resized
 from markitai.ocr.reading import TextLine
 
 _WORKING_SIZE = 18  # pixels to the font size: enough to keep a hairline, and quick
+_MOST_PIXELS = 6_000_000
 _LEAST_CONTRAST = 18
 _PLAIN_CONTRAST = 60
 
@@ -22,7 +23,7 @@ class Marks:
 
     def __init__(self, pixels: Pixels, lines: list[TextLine]) -> None:
         self.size = median(line.size for line in lines)
-        self._scale = min(1, _WORKING_SIZE / self.size)
+        self._scale = min(1, _WORKING_SIZE / self.size, math.sqrt(_MOST_PIXELS / pixels.size))
         self._em = self.size * self._scale
         height, width = (max(1, round(side * self._scale)) for side in pixels.shape)
         self._pixels = resized(pixels, width, height)
@@ -42,7 +43,7 @@ class Marks:
         """Large inked areas with much that is neither text nor straight, clear of the edges."""
         pixels, em = self._pixels, self._em
         text = cv2.dilate(self._text, _square(em / 2))
-        known = np.array(text)
+        known = np.array(text, np.uint8)
         for rule in rules:
             self._paint(known, grown(rule, 3 / self._scale))
         busy = (cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _square(3)) > 40) & (known == 0)
@@ -111,5 +112,5 @@ def _square(side: float) -> Pixels:
 
 def _components(mask: Pixels) -> list[list[int]]:
     """Left, top, width, height and the count of pixels."""
-    stats: list[list[int]] = cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
+    stats: list[list[int]] = components(mask)[1][1:].tolist()
     return stats

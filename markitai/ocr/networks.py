@@ -17,9 +17,9 @@ from onnxruntime.capi import onnxruntime_pybind11_state as runtime_errors
 
 from markitai.errors import MarkitaiError
 from markitai.ocr import model_files
+from markitai.ocr.pixels import Pixels
 from markitai.storage import private_dir, write_atomically
 
-Pixels: TypeAlias = NDArray[np.uint8]  # grey, by row and column
 Floats: TypeAlias = NDArray[np.float32]
 
 LINE_HEIGHT = 48  # of a recogniser's input
@@ -76,7 +76,7 @@ class Recognizer(Network):
 
     def least_rival(self, best: Floats) -> Floats:
         """The lowest score that is still a close call."""
-        return best - math.log(_RIVAL_ODDS) if self.quantized else best / _RIVAL_ODDS
+        return np.asarray(best - math.log(_RIVAL_ODDS) if self.quantized else best / _RIVAL_ODDS)
 
     def rivals(self, plain_scores: Floats, least: Floats) -> list[str]:
         """At each step, the ASCII letters and digits that score above `least`, best first."""

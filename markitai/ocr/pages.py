@@ -3,16 +3,17 @@
 import io
 from collections.abc import Callable
 
+import numpy as np
 from PIL import Image
 
 from markitai.context import Context
+from markitai.document import Picture
 from markitai.layout.page import Page
 from markitai.ocr import model_files, networks, store
 from markitai.ocr.engine import read_pixels
 from markitai.ocr.frames import on_paper
 from markitai.ocr.languages import BUILT_IN, OTHER_SCRIPTS, script_of
-from markitai.ocr.networks import Pixels
-from markitai.ocr.pixels import grey_pixels
+from markitai.ocr.pixels import Pixels, grey_pixels
 from markitai.ocr.reading import Reading
 from markitai.ocr.typeset import points_per_pixel, typeset
 
@@ -32,7 +33,7 @@ def recognize(pixels: Pixels, context: Context, *places: int, secret: bool = Fal
     if options.cache.enabled and not secret and not options.password:
         model = model_files.obtain_recognizer(script_of(options.ocr.lang), context)
         identity = f"{model} {model.stat().st_mtime_ns} {pixels.shape}".encode()
-        entry = store.entry_path(options, identity, pixels.tobytes())
+        entry = store.entry_path(options, identity, np.ascontiguousarray(pixels).data)
         reading = None if options.cache.no_cache else store.load(entry)
     if reading is None:
         reading = read_pixels(pixels, load_recognizer(context), context)
@@ -78,9 +79,16 @@ def store_illustrations(
         image = image.rotate(reading.skew, Image.Resampling.BILINEAR, fillcolor="white")
     across, down = image.width / reading.width, image.height / reading.height
     for figure, (left, top, right, bottom) in zip(page.figures, reading.illustrations, strict=True):
-        encoded = io.BytesIO()  # in a format that the picture options then replace
-        image.crop((left * across, top * down, right * across, bottom * down)).save(encoded, "BMP")
-        figure.picture = context.picture(encoded.getvalue())
+        box = left * across, top * down, right * across, bottom * down
+        figure.picture = stored(image.crop(box), context)
+
+
+def stored(image: Image.Image, context: Context) -> Picture | None:
+    if context.options.output.text_only:
+        return None
+    encoded = io.BytesIO()  # in a format that the picture options then replace
+    image.save(encoded, "BMP")
+    return context.picture(encoded.getvalue())
 
 
 def warn_no_text(context: Context, *places: int) -> None:

@@ -1,12 +1,16 @@
-"""A decoded picture as the grey, square pixels that OCR works on."""
+"""The grey, square pixels that OCR works on."""
 
 import math
+from typing import TypeAlias
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from markitai.ocr.frames import on_paper
-from markitai.ocr.networks import Pixels
+
+Pixels: TypeAlias = NDArray[np.uint8]  # grey, by row and column
 
 MOST_PIXELS = 36_000_000  # A4 at 600 dpi; more only costs memory
 
@@ -23,3 +27,22 @@ def grey_pixels(image: Image.Image) -> tuple[Pixels, float]:
     if image.format == "TIFF" and 1.2 < dpi / min(across, down) < 4.5:  # a fax
         grey = grey.resize((round(grey.width * dpi / across), round(grey.height * dpi / down)))
     return np.asarray(grey), dpi / shrink
+
+
+def resized(pixels: Pixels, width: int, height: int) -> Pixels:
+    """Halving first keeps thin strokes, at a fraction of the cost of a true area filter."""
+    while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
+        even = pixels[: pixels.shape[0] // 2 * 2, : pixels.shape[1] // 2 * 2]
+        pixels = np.asarray(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    method = cv2.INTER_AREA if height < pixels.shape[0] else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(pixels, (width, height), interpolation=method))
+
+
+def dark_mask(pixels: Pixels) -> Pixels:
+    return np.asarray(cv2.threshold(pixels, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1])
+
+
+def components(mask: Pixels) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Each pixel's label, 0 outside the mask, and by label: left, top, width, height and area."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    return np.asarray(labels), np.asarray(stats)

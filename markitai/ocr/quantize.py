@@ -56,7 +56,7 @@ class _Graph:
 
     def is_wide(self, convolution: NodeProto) -> bool:
         _, channels, *kernel = self.tensors[convolution.input[1]].dims
-        return kernel == [1, 1] and channels >= _LEAST_CHANNELS
+        return kernel == [1, 1] and int(channels) >= _LEAST_CHANNELS
 
     def add_block(self, expand: NodeProto, project: NodeProto) -> None:
         name = project.output[0]

@@ -6,13 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from markitai.ocr.detect import Strip, resized
-from markitai.ocr.networks import LINE_HEIGHT, Floats, Pixels, Recognizer
+from markitai.ocr.detect import Strip
+from markitai.ocr.networks import LINE_HEIGHT, Recognizer
+from markitai.ocr.pixels import Pixels, components, dark_mask, resized
 
 _LONGEST_INPUT = 2400  # attention costs the square of the length
-# Time goes with width, and the built-in recogniser reads as well a little narrower, so long as
-# it has this many pixels for a character.
-_SQUEEZE, _LEAST_PITCH = 0.87, 10.5
 _CONFIDENCE_SAMPLES = 12
 
 
@@ -50,9 +48,9 @@ def cut_out(pixels: Pixels, strip: Strip) -> Pixels:
 
 def _without_neighbours(line: Pixels) -> Pixels:
     """The tails of the line above would be read as accents, and the tops of the next as commas."""
-    _, mask = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    mask = dark_mask(line)
     if mask[[0, -1]].any() and mask.mean() < 0.5:
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+        labels, stats = components(mask)
         top, height = stats[:, 1], stats[:, 3]
         is_stray = ((top == 0) | (top + height == LINE_HEIGHT)) & (height < LINE_HEIGHT / 5)
         strays = cv2.dilate(is_stray[labels].astype(np.uint8), np.ones((3, 3), np.uint8))
@@ -63,16 +61,7 @@ def _without_neighbours(line: Pixels) -> Pixels:
 def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     if line.shape[1] > _LONGEST_INPUT:
         return _transcribe_halves(line, recognizer)
-    if recognizer.quantized and line.shape[1] > 8 * LINE_HEIGHT:
-        width = round(line.shape[1] * _SQUEEZE / 8) * 8
-        squeezed = cv2.resize(line, (width, LINE_HEIGHT), interpolation=cv2.INTER_AREA)
-        transcript = _decode(recognizer.run(np.asarray(squeezed)), line.shape[1], recognizer)
-        if len(transcript.characters) * _LEAST_PITCH < width:
-            return transcript
-    return _decode(recognizer.run(line), line.shape[1], recognizer)
-
-
-def _decode(scores: Floats, width: int, recognizer: Recognizer) -> Transcript:
+    scores = recognizer.run(line)
     labels = scores.argmax(axis=1)
     steps = np.flatnonzero((labels > 0) & (np.diff(labels, prepend=0) != 0))
     if not len(steps):
@@ -80,7 +69,7 @@ def _decode(scores: Floats, width: int, recognizer: Recognizer) -> Transcript:
     sampled = steps[:: math.ceil(len(steps) / _CONFIDENCE_SAMPLES)]
     confidence = float(recognizer.probabilities(scores[sampled]).max(axis=1).mean())
     characters = [recognizer.alphabet[label] for label in labels[steps].tolist()]
-    positions = (steps + 0.5) * width / len(labels)
+    positions = (steps + 0.5) * line.shape[1] / len(labels)
     least = recognizer.least_rival(scores[np.arange(len(labels)), labels])
     spaces_so_far = np.cumsum(scores[:, -1] > least)[steps]
     near_spaces = (np.diff(spaces_so_far, prepend=0) > 0).tolist()

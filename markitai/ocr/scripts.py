@@ -3,21 +3,37 @@
 import re
 from collections.abc import Sequence
 
+from markitai.ocr.detect import Strip
 from markitai.ocr.recognize import Transcript
 
 # Cyrillic read as Latin looks like "BHecTH" or "6bI3a": capitals and digits in the middle of words.
 _MISREAD_WORD = re.compile(
     r"[a-z][A-Z]|[A-Z]{2}[a-z]|[a-z][036][a-zA-Z]|[A-Za-z][α-ωΓ-Ω]|[α-ωΓ-Ω][A-Za-z]"
 )
+_SURELY_TEXT = 0.7  # below this are woven patterns and fences
 _WORD = re.compile(r"[^\W_]{3,}")
+# Greek and Vietnamese lose their accented letters, and the rest is read with confidence. Each has
+# a sign that shows in what is left, and a letter that a recogniser for it must have.
+_PARTLY_COVERED = (
+    (re.compile("[α-ω]{3}"), "ά"),
+    (re.compile(r"[ươ]|\bđ(?:ng|c|n|i|[âôêă])|\b(?:hng|nhng|dng|tng|cng)\b"), "ạ"),
+)
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff]")
 _LEFT_TO_RIGHT_RUN = re.compile(r"[A-Za-z\d](?:[A-Za-z\d]|[ .,:/@_-]+(?=[A-Za-z])|[.,:/-](?=\d))*")
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 
 
-def is_doubtful(transcripts: Sequence[tuple[float, Transcript]]) -> bool:
-    """Whether a good share of the long lines, each given with its length in heights, is misread."""
-    long = [(length, transcript) for length, transcript in transcripts if length >= 4]
+def is_doubtful(transcripts: Sequence[tuple[Strip, Transcript]], alphabet: list[str]) -> bool:
+    """Whether a good share of the long lines is misread."""
+    long = [
+        (strip.width / strip.height, transcript)
+        for strip, transcript in transcripts
+        if strip.width >= 4 * strip.height and strip.likelihood > _SURELY_TEXT
+    ]
+    text = " ".join(transcript.text for _, transcript in long)
+    for sign, letter in _PARTLY_COVERED:
+        if len(sign.findall(text)) > max(1, len(text) / 200) and letter not in alphabet:
+            return True
     misread = sum(length for length, transcript in long if _is_misread(length, transcript))
     return misread >= max(6, 0.25 * sum(length for length, _ in long))
 

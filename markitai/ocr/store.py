@@ -27,16 +27,13 @@ def entry_path(options: Options, *ingredients: bytes | memoryview) -> Path:
 
 def load(path: Path) -> Reading | None:
     try:
-        reading = Reading(*json.loads(path.read_bytes()))
-        lines = [TextLine([tuple(word) for word in line[0]], *line[1:]) for line in reading.lines]
+        width, height, lines, rules, illustrations, *rest = json.loads(path.read_bytes())
+        lines = [TextLine(list(map(tuple, words)), *measures) for words, *measures in lines]
+        rules, illustrations = list(map(tuple, rules)), list(map(tuple, illustrations))
         os.utime(path)
+        return Reading(width, height, lines, rules, illustrations, *rest)
     except (OSError, ValueError, TypeError, IndexError):
         return None
-    rules, illustrations = (
-        [(left, top, right, bottom) for left, top, right, bottom in boxes]
-        for boxes in (reading.rules, reading.illustrations)
-    )
-    return reading._replace(lines=lines, rules=rules, illustrations=illustrations)
 
 
 def save(path: Path, reading: Reading, options: Options) -> None:

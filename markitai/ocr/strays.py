@@ -5,7 +5,8 @@ import numpy as np
 from markitai.layout.boxes import grown, overlap
 from markitai.layout.page import Box
 from markitai.ocr.detect import Strip
-from markitai.ocr.networks import Pixels, Recognizer
+from markitai.ocr.networks import Recognizer
+from markitai.ocr.pixels import Pixels
 from markitai.ocr.reading import TextLine
 from markitai.ocr.recognize import cut_out, transcribe
 

@@ -40,7 +40,7 @@ def typeset(
         plain_stroke = body_stroke * ratio ** (
             0.85 if ratio > 1 else 0.4
         )  # small type is cut heavy
-        is_bold = part.stroke > _BOLD_STROKE * plain_stroke > 0 and len(part.text) > 2
+        is_bold = part.stroke > _BOLD_STROKE * plain_stroke > 0 and any(map(str.isalnum, part.text))
         box, text = placed(part.box), _TIGHT_BULLET.sub("• ", logical_order(part.text))
         run = Run(box, text, round(part.size * scale * 2) / 2 or 0.5, BOLD if is_bold else 0)
         lines.append(Line(box, [run], text, upright=not part.sideways))
@@ -48,6 +48,8 @@ def typeset(
     shapes = [Shape(placed(rule), stroked=True, is_rectangle=True) for rule in rules]
     width, height = reading.width * scale, reading.height * scale
     figures = [Figure(placed(box), None) for box in reading.illustrations]
+    # Layout takes lines that follow each other to belong together, so go down, not across.
+    lines.sort(key=lambda line: (line.box[0] // 30, line.box[1]))
     return Page(number, width, height, lines, words.copy, shapes, figures, ocr=True)
 
 

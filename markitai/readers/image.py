@@ -21,7 +21,7 @@ def read(source: Source, context: Context) -> Document:
     with open_frames(source, options.limits) as frames:
         indexes = frames.page_indexes()
         if not options.ocr.enabled and not options.llm.enabled:
-            frames.decoded(indexes[0], grey=True)
+            frames.decoded(indexes[0], lean=True)
             raise MarkitaiError(
                 "NEEDS_OCR",
                 f"{source.name} is a picture, so it has no text to convert.",
@@ -80,7 +80,9 @@ def _recognized_pages(part: tuple[Source, _Wanted], context: Context) -> list[Pa
         for number, index in wanted:
             # A vision model is given the whole page instead.
             illustrated = not context.options.llm.enabled
-            page = picture_page(frames.decoded(index), context, number, illustrated=illustrated)
+            page = picture_page(
+                frames.decoded(index, lean=True), context, number, illustrated=illustrated
+            )
             pages.append(page)
             if not page.lines:
                 warn_no_text(context, number)

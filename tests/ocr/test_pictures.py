@@ -125,8 +125,10 @@ def test_built_in_scripts_need_no_setting(tmp_path, text):
         "يشرح هذا التقرير حالة التشغيل السنوية للميناء بالتفصيل",
         "รายงานฉบับนี้อธิบายการดำเนินงานประจำปีของท่าเรือ",
         "यह रिपोर्ट बंदरगाह के वार्षिक संचालन का विवरण देती है",
+        "Η έκθεση αυτή περιγράφει την ετήσια λειτουργία του λιμανιού.",
+        "Người dân được hưởng lợi từ hoạt động của cảng biển.",
     ],
-    ids=["Cyrillic", "Korean", "Arabic", "Thai", "Devanagari"],
+    ids=["Cyrillic", "Korean", "Arabic", "Thai", "Devanagari", "Greek", "Vietnamese"],
 )
 def test_a_script_that_the_recogniser_lacks_is_reported(tmp_path, text):
     result = convert(saved(scan(text, 420), tmp_path / "a.png"), OCR)

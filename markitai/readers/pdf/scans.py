@@ -12,9 +12,9 @@ from PIL import Image
 
 from markitai.context import Context
 from markitai.layout.boxes import area, bounds, grown, holds_middle, overlap
-from markitai.layout.page import Box, Line, Page, Word
-from markitai.ocr.networks import Pixels
-from markitai.ocr.pages import recognize, store_illustrations, warn_no_text
+from markitai.layout.page import Box, Figure, Line, Page, Word
+from markitai.ocr.pages import recognize, store_illustrations, stored, warn_no_text
+from markitai.ocr.pixels import Pixels
 from markitai.ocr.reading import Reading
 from markitai.ocr.typeset import typeset
 
@@ -27,14 +27,12 @@ _SURE_IN_FIGURE = 0.85  # photographs are full of shapes that look a little like
 
 def with_ocr(pdf_page: pymupdf.Page, page: Page, context: Context) -> Page:
     garbled = [line for line in page.lines if _is_garbled(line)]
-    pictured = _picture_regions(page)
-    is_scan = any(area(box) > 0.7 * page.width * page.height for box in pictured)
     if not context.options.ocr.per_page_routing or (page.unreadable and garbled):
         return _read_whole(pdf_page, page, [], context)
-    if page.unreadable or (is_scan and not _has_body_text(page)):
+    if page.unreadable or (_is_pictured(page) and not _has_body_text(page)):
         kept = [line for line in page.lines if not _UNDECODED.search(line.text)]
         return _read_whole(pdf_page, page, kept, context)
-    regions = [box for box in pictured if not _is_under_text(box, page)]
+    regions = [box for box in _picture_regions(page) if not _is_under_text(box, page)]
     if garbled:
         page = _without(page, garbled)
         regions += [grown(line.box, 0.3 * line.runs[0].size) for line in garbled]
@@ -89,26 +87,31 @@ def _read_whole(pdf_page: pymupdf.Page, page: Page, kept: list[Line], context: C
     whole = (0, 0, page.width, page.height)
     pixels, scale = _render(pdf_page, whole, kept)
     reading = _recognize(pixels, pdf_page, context)
-    if not reading.lines:
-        if not kept:
-            warn_no_text(context, page.number)
-        return replace(page, unreadable=False)
     read = typeset(reading, page.number, scale)
+    if not reading.lines and not kept:
+        warn_no_text(context, page.number)
+    draw = partial(_in_colour, pdf_page, 1 / scale)
+    figures = page.figures
+    if _is_pictured(page):
+        if reading.lines and _is_mostly_paper(pixels):  # the scan itself is no illustration
+            store_illustrations(read, reading, draw, context)
+            figures = read.figures
+        elif not any(figure.picture for figure in figures) and pixels.min() < pixels.max():
+            figures = [Figure(whole, stored(draw(), context))]
+    if not reading.lines:  # whatever the text layer has is the best there is
+        return replace(page, figures=figures)
     words = read.words() + [(*line.box, line.text) for line in kept]
-    # The scan itself is no illustration, unless it shows more of other things than of paper.
-    sample = pixels[::8, ::8]
-    is_photograph = (np.abs(sample - np.median(sample)) < 24).mean() < 0.5
-    scans = [box for box in _picture_regions(page) if area(box) > 0.7 * area(whole)]
-    figures = [
-        figure
-        for figure in page.figures
-        if is_photograph or not any(holds_middle(box, figure.box) for box in scans)
-    ]
-    if not figures:
-        store_illustrations(read, reading, lambda: _in_colour(pdf_page, 1 / scale), context)
-        figures = read.figures
     lines = read.lines + [_turned(line, page, reading.turns) for line in kept]
     return replace(read, lines=lines, words=words.copy, figures=figures, comments=page.comments)
+
+
+def _is_pictured(page: Page) -> bool:
+    return any(area(box) > 0.7 * page.width * page.height for box in _picture_regions(page))
+
+
+def _is_mostly_paper(pixels: Pixels) -> bool:
+    sample = pixels[::8, ::8]
+    return bool((np.abs(sample - np.median(sample)) < 24).mean() > 0.5)
 
 
 def _in_colour(pdf_page: pymupdf.Page, zoom: float) -> Image.Image:
