@@ -58,7 +58,10 @@ INNER_FOLDS = 3
 FEWEST_HOSTS = 5  # a word seen on fewer says more about a site than about pages
 NETWORKS = 1
 UNITS = 96
-EPOCHS = 3
+EPOCHS = 2
+LINEAR_EPOCHS = 2
+WORD_RATE, WORD_DECAY, WORD_FLOOR = 0.06, 0.02, 0.02
+POWER = 1
 BATCH = 512
 DROPOUT = 0.15
 WORD_TERMS = slice(4, 6)  # rows of `Model.evidence`
@@ -119,7 +122,7 @@ def page_bytes(corpus: Path, name: str) -> bytes:
 
 
 def make_example(html: bytes, host: str, genre: str, truth: str) -> Example | None:
-    tree = parse(html)
+    tree = parse(html, scripting=True)
     declared = Declared(tree)
     remove_menus(tree)
     segments = segment(prepare(tree, Limits()))
@@ -193,10 +196,10 @@ def fit_linear(examples: list[Example], vocabulary: Array, random: np.random.Gen
     size = int(vocabulary.max()) + 1
     tokens, numbers = np.zeros((5, size), np.float32), np.zeros(len(mean) + 1, np.float32)
     pages_a_step = 8
-    order = np.concatenate([random.permutation(len(examples)) for _ in range(2)])
+    order = np.concatenate([random.permutation(len(examples)) for _ in range(LINEAR_EPOCHS)])
     steps = np.array_split(order, len(order) // pages_a_step)
     token_steps, number_steps = (
-        Adam([tokens], len(steps), 0.06, 0.02),
+        Adam([tokens], len(steps), WORD_RATE, WORD_DECAY),
         Adam([numbers], len(steps), 0.02, 0.1),
     )
     for chosen in steps:
@@ -211,7 +214,7 @@ def fit_linear(examples: list[Example], vocabulary: Array, random: np.random.Gen
                 (page.numbers @ errors - mean * errors.sum()) / spread, errors.sum()
             )
         token_slope[:, 0] = 0
-        token_steps.step([token_slope], floor=0.02)  # so that rare words move slowly
+        token_steps.step([token_slope], floor=WORD_FLOOR)  # so that rare words move slowly
         number_steps.step([number_slope])
     return Model(
         vocabulary,

@@ -86,6 +86,7 @@ def test_references_resolve_against_the_base():
 LINE_STYLES = [
     lambda n, line: f"{line}\n",
     lambda n, line: f"{line}<br>",
+    lambda n, line: f"<div><span>{n}</span><div>{line}\n</div></div>",
     lambda n, line: f'<span class="line">{line}</span>\n',
     lambda n, line: f'<span class="line">{line}</span>',
     lambda n, line: f'<span class="token-line">{line}<br></span>',
@@ -151,6 +152,7 @@ def test_hidden_text_is_left_out_with_a_warning(html):
         "<style>.a { display: none } :checked + .a { display: block }</style><i></i><p class=a>Shown",
         "<style>p::before { display: none } p:unknown { display: none }</style><p>Shown",
         "<style>p { display: none }</style><p style='display:block'>Shown",
+        "<style>#a:not(:has(*)), i:is(b, p, u) { display: none }</style><p><span>Shown",
         "<button aria-controls=a></button><p id=a hidden>Shown",
         "<div class=tab-pane style='display:none'>Shown",
         "<div style='background:navy'><p style='color:white'>Shown",

@@ -16,7 +16,7 @@ _LINE_CLASS = re.compile(r"(?:^|[\s_-])line(?:$|\s)|^c?line\d")
 _LISTING_CLASS = re.compile(r"highlight|code|syntax|lntable|hljs|rouge|crayon")
 _NAMED = re.compile(
     r"(?:^|\s)(?:language-|lang-|lang:|highlight-source-|highlight-text-|highlight-|brush:\s*|"
-    r"sourceCode\s+|src-|code-lang-|syntax-)([\w+#.-]+)"
+    r"sourceCode\s+|src-|gatsby-code-|code-lang-|syntax-)([\w+#.-]+)"
 )
 _LANGUAGE_ATTRIBUTES = (
     *("data-language", "data-lang", "data-code-language", "data-enlighter-language"),
@@ -84,6 +84,8 @@ def _gather(parent: Node, parts: list[str]) -> None:
         classes = attributes.get("class") or ""
         if classes and _is_gutter(node, classes):
             continue
+        if node.prev is None and _numbers_a_line(node):
+            continue
         is_line = (
             (tag in BLOCK_TAGS and tag != "td")
             or "data-line" in attributes
@@ -104,6 +106,17 @@ def _gather(parent: Node, parts: list[str]) -> None:
 def _is_gutter(node: Node, classes: str) -> bool:
     named = not _GUTTER_CLASSES.isdisjoint(classes.split())
     return named and _NUMBERS_ONLY.fullmatch(node.text()) is not None
+
+
+def _numbers_a_line(node: Node) -> bool:
+    """A number with a box beside it, for highlighters whose class names say nothing."""
+    beside = node.next
+    return (
+        node.tag == "span"
+        and beside is not None
+        and beside.tag == "div"
+        and node.text().strip().isdecimal()
+    )
 
 
 def _ends_line(parts: list[str], start: int, *, empty: bool) -> bool:

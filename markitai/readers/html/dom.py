@@ -25,9 +25,10 @@ BLOCK_TAGS = HEADINGS | words(
 FORMULA, NOTE_REF, HIDDEN_TEXT = "markitai-formula", "markitai-note", "markitai-hidden"
 
 
-def parse(html: str | bytes) -> Tree:
+def parse(html: str | bytes, *, scripting: bool = False) -> Tree:
+    """With `scripting`, as in a browser, markup inside `noscript` cannot upset the page."""
     # With events on, Lexbor matches every style sheet rule against every element.
-    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
 
 
 def attribute(node: Node, name: str) -> str:

@@ -247,6 +247,10 @@ def in_context(page: Features, chances: Array) -> Array:
         (page.ends[page.outer], [place] * 2, np.minimum(place + 1 + windows, count))
     )
     length, inner_mass, inner_chances = sums[:, last] - sums[:, first]
+    words = page.words
+    slots = words.buckets >> 4
+    elsewhere = np.bincount(slots, chances[words.rows])[slots] - chances[words.rows]
+    shares = words.weights * words.weights
     whole = [np.log(total), total / (sums[0, -1] + 1), mass @ chances / total]
     whole.append((sums[1, best_end] - sums[1, best_start]) / total)
     columns = [
@@ -256,6 +260,7 @@ def in_context(page: Features, chances: Array) -> Array:
         np.bincount(groups, mass)[groups] / total,
         (best_start <= place) & (place < best_end),
         chances[page.sections],
+        np.bincount(words.rows, np.minimum(elsewhere, 1) * shares, count),  # it is on the topic
         np.bincount(page.sections, mass)[page.sections]
         / np.bincount(page.sections, page.lengths)[page.sections],
     ]

@@ -18,13 +18,14 @@ _RESPONSIVE = re.compile(
 )
 _TOGGLED = ("display", "visibility", "opacity", "height", "max-height")
 _WHITE_GROUND = r"background(?:-color)?\s*:\s*(?:white|#fff(?:fff)?|#FFF(?:FFF)?)\b"
+_WHOLE_PAGE = 3000  # characters
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href", "onclick")
 
 
 def remove_hidden(
     body: Node, sheet: str, notes: set[int], *, has_scripts: bool, is_unstyled: bool
 ) -> None:
-    """Leave a marker in place of each hidden text. `is_unstyled`: the page links no sheet."""
+    """Leave a marker in place of each hidden text. `is_unstyled`: no styles come from outside."""
     for node in body.css(_FOR_SCREEN_READERS):
         detach(node)
     on_white = is_unstyled and "background" not in re.sub(_WHITE_GROUND, "", sheet)
@@ -46,7 +47,9 @@ def remove_hidden(
             if means == "display" and not _is_on_demand(node):
                 detach(node)
             continue
-        if _is_overridden(node, means) or _awaits_script(node, means, has_scripts):
+        if _is_overridden(node, means) or _awaits_script(
+            node, means, has_scripts or not is_unstyled
+        ):
             continue
         if means in _TOGGLED:
             if node.id and controlled is None:
@@ -84,7 +87,7 @@ def _is_overridden(node: Node, means: str) -> bool:
     if means == "display":
         return bool(_RESPONSIVE.search(attribute(node, "class")))
     if means == WHITE_TEXT:
-        return not lies_on_white(node)
+        return node.tag == "pre" or not lies_on_white(node)
     if means in ("font-size", "color", "visibility"):
         # These are inherited, and layouts set them on a wrapper only to reset them inside.
         has_own_text = bool(node.text(deep=False, strip=True))
@@ -92,7 +95,7 @@ def _is_overridden(node: Node, means: str) -> bool:
     return False
 
 
-def _awaits_script(node: Node, means: str, has_scripts: bool) -> bool:
+def _awaits_script(node: Node, means: str, is_site: bool) -> bool:
     """Pages stay hidden until they have loaded, and sections until they scroll into view."""
     attributes = node.attributes
     if re.fullmatch(r"S:\w+", attributes.get("id") or ""):  # streamed by React
@@ -101,8 +104,11 @@ def _awaits_script(node: Node, means: str, has_scripts: bool) -> bool:
         hints = f"{attributes.get('class')} {' '.join(attributes)}"
         if "data-w-id" in attributes or _REVEALED_BY_SCRIPT.search(hints):
             return True
-    if not has_scripts:
+    if not is_site:
         return False
+    length = len(node.text(strip=True))
+    if length > _WHOLE_PAGE and 1.5 * length > len(node.parser.text(strip=True)):
+        return len(node.css("a")) > 5
     landmark = node.css_first("main, h1")
     return landmark is not None and len(node.parser.css(landmark.tag or "")) == len(
         node.css(landmark.tag or "")

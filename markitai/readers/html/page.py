@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from markitai.context import Context
-from markitai.document import Document
+from markitai.document import Document, Paragraph
 from markitai.errors import NeedsBrowser
 from markitai.readers.html import embedded, walls
 from markitai.readers.html.addresses import Base
@@ -76,19 +76,27 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
         context.warn("needs_browser", message, hint="Convert its web address instead.")
     base = Base(url).resolve(declared.base) if declared.base else url
     document.blocks = StructureReader(page, context, base).read()
+    if (
+        prose_length < len(declared.description) > 80
+        and declared.url
+        and page.body is segments.boxes[0]
+    ):
+        document.blocks.append(Paragraph([declared.description]))  # all that an empty shell tells
     return document
 
 
 def _parse(source: Source, context: Context) -> Tree:
     data = source.read()
     if not context.options.encoding and _is_utf8(data):  # whatever a re-saved page still declares
-        return parse(data.removeprefix(b"\xef\xbb\xbf"))
+        return parse(data.removeprefix(b"\xef\xbb\xbf"), scripting=True)
     from markitai.readers.text import decode
 
     declared = _CHARSET.search(data, 0, 4096)
     label = (source.charset or (declared[1].decode() if declared else "")).lower()
     charset = None if label.startswith("utf") else _SUPERSETS.get(label, label)
-    return parse(decode(source._replace(path=None, data=data, charset=charset), context))
+    return parse(
+        decode(source._replace(path=None, data=data, charset=charset), context), scripting=True
+    )
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -13,6 +13,7 @@ from markitai.readers.html.hidden import remove_hidden
 from markitai.readers.html.notes import mark_notes
 
 _TYPESETTER = re.compile(r"mathjax|katex", re.I)
+_MARKUP = re.compile(r"<style.*|<[^<>]*>", re.S)
 _FRAMES_PER_ELEMENT = 5
 
 
@@ -24,7 +25,7 @@ class Prepared:
     max_depth: int
     has_tex: bool  # a script would typeset the TeX in its text
     has_checkboxes: bool
-    is_self_contained: bool  # it links no style sheet
+    is_self_contained: bool  # it links no style sheet or script
     is_whole: bool = True  # false once the main content has been picked
 
     def too_deep(self) -> MarkitaiError:
@@ -37,6 +38,7 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
     needed = _FRAMES_PER_ELEMENT * limits.max_element_depth + 500
     sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
     body = tree.body or tree.create_node("body")
+    _open_fallbacks(tree)
     scripts, sheets = [], []
     formulas = tree.tags("math")
     for script in tree.tags("script"):
@@ -59,6 +61,7 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
     notes = mark_notes(body, body.css('a[href^="#"]'))
     _label_tabs(body)
     is_unstyled = not any("stylesheet" in attribute(link, "rel") for link in tree.tags("link"))
+    is_unstyled = is_unstyled and not any(attribute(script, "src") for script in scripts)
     pop_ups = {note.mem_id for note in notes.values()}  # a note may stay hidden until it is cited
     remove_hidden(
         body, "".join(sheets), pop_ups, has_scripts=bool(scripts), is_unstyled=is_unstyled
@@ -72,6 +75,22 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
     return Prepared(
         body, notes, scripts, limits.max_element_depth, has_tex, has_checkboxes, is_unstyled
     )
+
+
+def _open_fallbacks(tree: Tree) -> None:
+    """Parse what `noscript` holds, unless it only repeats a lazy image or counts a visit."""
+    for fallback in tree.tags("noscript"):
+        child, before = fallback.first_child, fallback.prev
+        if child is None or not child.is_text_node or child.next is not None:
+            continue
+        markup = child.text_content or ""
+        is_picture = "<img" in markup and not (before and before.tag == "img")
+        if is_picture or _MARKUP.sub("", markup).strip():
+            holder = element(fallback, "div")
+            holder.inner_html = markup
+            holder.strip_tags(["style", "iframe"])
+            fallback.insert_child(holder)
+        detach(child)
 
 
 def _open_shadow_roots(tree: Tree) -> None:

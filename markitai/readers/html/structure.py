@@ -351,7 +351,7 @@ class StructureReader:
             self._math(alt.strip("$"), display=False)
             return
         sides = [integer(attributes.get(side), -1) for side in ("width", "height")]
-        source = image_source(node, attributes) or attributes.get("xlink:href") or ""
+        source = image_source(node, attributes)
         was_lazy = source != attributes.get("src")
         is_small = 0 <= max(sides) < _SMALLEST_PICTURE and (min(sides) >= 0 or max(sides) < 3)
         if is_small and not was_lazy:
@@ -378,7 +378,7 @@ class StructureReader:
             self._add(picture)
 
     def _drawing(self, node: Node) -> None:
-        for part in node.css("image, text"):
+        for part in node.css("image, text") if self._page.is_whole else ():
             if part.tag == "text":
                 self._words(f" {part.text(separator=' ')} ")
             elif source := attribute(part, "href") or part.attributes.get("xlink:href"):
@@ -404,13 +404,13 @@ class StructureReader:
         """What a form shows as filled in."""
         attributes = node.attributes
         kind = attributes.get("type") or "text"
+        if not self._page.is_whole:
+            return
         if node.tag == "select":
             chosen = node.css("option[selected]") or node.css("option")[:1]
             self._words(f" {', '.join(map(text_of, chosen))} ")
         elif node.tag == "textarea":
             self._styled_children(node, 0, "white-space:pre")
-        elif not self._page.is_whole:
-            return
         elif kind in ("checkbox", "radio"):
             self._words(" ☒ " if "checked" in attributes else " ☐ ")
         elif kind not in ("hidden", "password", "submit", "button", "reset", "image", "file"):

@@ -21,7 +21,6 @@ _DESKTOP_WIDTH = 1280
 _COLOURED = re.compile("color")
 _NAME = re.compile(r"[.#]((?:[\w-]++|\\.)+)")
 _OPTIONAL_PART = re.compile(r":(?:not|is|where|has)\([^()]*\)|\[[^\]]*\]")
-_SELECTOR = re.compile(r"(?:[^,()]++|\([^()]*+\))+")
 _STATE = re.compile(
     r":(?:hover|focus[\w-]*|active|checked|target)\b|\[open\]|\.(?:is-)?(?:active|open|show)\b"
 )
@@ -52,7 +51,7 @@ def hidden_by_sheet(body: Node, sheet: str, *, on_white: bool) -> dict[int, tupl
     found: dict[int, tuple[Node, str]] = {}
     strengths: dict[int, Strength] = {}
     for rule in rules:
-        selectors = [s for s in _SELECTOR.findall(rule.selectors) if names.issuperset(_required(s))]
+        selectors = [s for s in _split(rule.selectors) if names.issuperset(_required(s))]
         means = means_of_hiding(rule.declarations) if selectors else ""
         if not means or (means == WHITE_TEXT and not on_white):
             continue
@@ -78,10 +77,12 @@ def _shown_again(
     for rule in _rules_with(_sets(means), sheet):
         if names.isdisjoint(_required(rule.selectors)) or means_of_hiding(rule.declarations):
             continue
-        for selector in _SELECTOR.findall(rule.selectors):
+        for selector in _split(rule.selectors):
             if not names.isdisjoint(_required(selector)):
                 strength = rule.strength(selector)
-                yield from ((node, strength) for node in _select(body, _STATE.sub("", selector)))
+                yield from (
+                    (node, strength) for node in _select(body, _STATE.sub(":is(*)", selector))
+                )
 
 
 def _sets(means: str) -> re.Pattern[str]:
@@ -111,6 +112,21 @@ def _query_holds(query: str) -> bool:
 
 def _rules_in_force(block: re.Match[str]) -> str:
     return block[3] if block[1] == "media" and applies(block[2]) else ""
+
+
+def _split(selectors: str) -> list[str]:
+    """Split a list at its own commas, not at those inside brackets."""
+    if "(" not in selectors and "[" not in selectors:
+        return selectors.split(",")
+    found: list[str] = []
+    depth = 0
+    for piece in selectors.split(","):
+        if depth > 0:
+            found[-1] += f",{piece}"
+        else:
+            found.append(piece)
+        depth += piece.count("(") + piece.count("[") - piece.count(")") - piece.count("]")
+    return found
 
 
 def _required(selector: str) -> list[str]:
