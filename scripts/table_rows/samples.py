@@ -242,7 +242,8 @@ def make_sample(seed: int) -> Sample:
     table = section("thead", "th", head) + "".join(section("tbody", "td", g) for g in groups)
     css = f"""#t{seed} {{ border-collapse:collapse; margin:{rng.randint(6, 16)}pt 0;
         width:{rng.choice(["auto", "100%", "100%", "75%", "55%"])};
-        font-size:{rng.choice([8, 9, 10])}pt; line-height:{rng.choice([1.05, 1.15, 1.15, 1.2, 1.2, 1.3, 1.45, 1.7])};
+        font-size:{rng.choice([8, 9, 10])}pt;
+        line-height:{rng.choice([1.05, 1.15, 1.15, 1.2, 1.2, 1.3, 1.45, 1.7])};
         td,th {{ padding:{rng.choice([0, 0, 1, 2, 3, 5])}px {rng.choice([3, 5, 7, 10, 14])}px }}
         td {{ vertical-align:{rng.choice(["top", "top", "middle", "top" if wordy else "bottom"])} }}
         th {{ vertical-align:{rng.choice(["top", "middle", "bottom", "bottom"])};

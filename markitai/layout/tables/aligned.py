@@ -31,18 +31,16 @@ def aligned_regions(lines: list[Line], taken: list[Box], cutter: Cutter) -> Iter
     """Stretches of three or more rows of text that are parted at the same places."""
     rows = line_rows(lines)
     parted = [row for row in rows if is_parted(row)]
-    announced = any(
-        TABLE_CAPTION.match(line.text) and not any(caption_of(box, [line]) for box in taken)
-        for line in lines
-    )
+    captions = [line for line in lines if TABLE_CAPTION.match(line.text)]
+    announced = any(not any(caption_of(box, [line]) for box in taken) for line in captions)
     if len(parted) < 3 and not announced:
         return
     excluded: set[int] = set()
     typewritten = any(map(is_monospaced, parted)) and is_typewritten(lines)
     if not typewritten and any(map(is_monospaced, parted)):
         excluded.update(id(line) for row in rows if is_monospaced(row) for line in row)
-        if sum(id(row[0]) not in excluded for row in parted) < 3 and not announced:
-            return
+    if not announced and not _are_close([row for row in parted if id(row[0]) not in excluded]):
+        return
     paragraphs = _prose(lines, parted)
     excluded.update(id(line) for paragraph in paragraphs for line in paragraph)
     lines = [line for line in lines if id(line) not in excluded]
@@ -51,6 +49,13 @@ def aligned_regions(lines: list[Line], taken: list[Box], cutter: Cutter) -> Iter
     if excluded or announced or typewritten:
         rows = line_rows(lines)
     yield from _regions(rows, [*map(_bounds, paragraphs), *taken])
+
+
+def _are_close(rows: list[Row]) -> bool:
+    """Whether any three of them are near enough to be of one table."""
+    return any(
+        c[0].box[1] - a[0].box[1] < 16 * size_of(a[0]) for a, c in zip(rows, rows[2:], strict=False)
+    )
 
 
 def _prose(lines: list[Line], parted: list[Row]) -> list[list[Line]]:
@@ -140,7 +145,7 @@ def with_cells_beside(box: Box, inside: list[Line], lines: list[Line], across: l
         [line for line in level if line.box[0] > box[2]],
     ):
         in_step = [line for line in side if any(abs(line.box[3] - at) < 1.5 for at in levels[:80])]
-        if len(in_step) < max(2, 0.5 * len(levels[:80]), 0.7 * len(side[:80])) or any(
+        if len(in_step) < max(3, 0.5 * len(levels[:80]), 0.7 * len(side[:80])) or any(
             _paragraphs(side)
         ):
             continue

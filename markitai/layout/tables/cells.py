@@ -13,7 +13,14 @@ from markitai.layout.tables.pieces import Piece, in_rows
 _KEPT_STYLES = SUPERSCRIPT | SUBSCRIPT  # without them, 12 with a note 3 would read 123
 
 
-def to_table(grid: Grid, lines: list[Line], vocabulary: Vocabulary) -> FoundTable:
+def vocabulary_of(lines: list[Line]) -> Vocabulary | None:
+    """None if the page's words are not hyphenated, so that a hyphen is the author's own."""
+    texts = [line.text for line in lines]
+    hyphenated = sum(text[-1:] == "-" and text[-2:-1].islower() for text in texts) > 3
+    return Vocabulary(texts) if hyphenated else None
+
+
+def to_table(grid: Grid, lines: list[Line], vocabulary: Vocabulary | None) -> FoundTable:
     """Each level of a header stays a row, as it is printed; a group's heading spans its columns."""
     kept = _kept_columns(grid)
     rows: list[list[str | Cell]] = []
@@ -50,7 +57,7 @@ def _kept_columns(grid: Grid) -> list[int]:
     ]
 
 
-def _inlines(area: Area, vocabulary: Vocabulary) -> list[Inline]:
+def _inlines(area: Area, vocabulary: Vocabulary | None) -> list[Inline]:
     pieces = area.pieces
     joints = [""]
     if len(pieces) > 1:
@@ -72,11 +79,11 @@ def _inlines(area: Area, vocabulary: Vocabulary) -> list[Inline]:
                     plain += run.text
         if joint != BREAK:
             plain = plain.removesuffix("\xad") + joint
-        elif plain:
+        elif plain and vocabulary:
             plain = plain[:-1] + BREAK
     if plain:
         inlines.append(plain)
-    if BREAK in joints:
+    if vocabulary and BREAK in joints:
         vocabulary.mend(inlines)
     return inlines
 

@@ -13,11 +13,11 @@ from markitai.layout.tables.pieces import Piece
 _TICK = re.compile(r"[$€£]?(-?\d+(?:\.\d+)?)[%kKM]?")
 
 
-def is_chart(grid: Grid, pieces: list[Piece], filled: float) -> bool:
+def is_plotted(grid: Grid, pieces: list[Piece], filled: float) -> bool:
     """`filled` is the share of cells with text: the fuller a grid, the more proof it takes."""
     if _has_curves(grid, pieces[0].size, filled):
         return True
-    return _is_struck(grid, pieces) or (filled < 0.9 and _has_bars(grid, pieces))
+    return filled < 0.9 and _has_bars(grid, pieces)
 
 
 def _has_curves(grid: Grid, size: float, filled: float) -> bool:
@@ -107,7 +107,7 @@ def _is_shading(box: Box, pieces: list[Piece]) -> bool:
     )
 
 
-def _is_struck(grid: Grid, pieces: list[Piece]) -> bool:
+def is_struck(grid: Grid, pieces: list[Piece]) -> bool:
     """Rules run through the labels, or point at them as a legend's do."""
     rules, sample = grid.drawing.drawn, pieces[:40]
     struck = 0
@@ -118,8 +118,8 @@ def _is_struck(grid: Grid, pieces: list[Piece]) -> bool:
                 rules, (piece.middle + level,)
             )
         ]
-        # The text of a merged cell may be level with its neighbour's rule.
         struck += any(
             start - reach < piece.right and piece.left < end + reach for _, start, end in near
         )
+    # A few are no proof: the text of a merged cell may be level with its neighbour's rule.
     return struck > max(2, 0.3 * len(sample))

@@ -3,24 +3,22 @@
 from collections.abc import Sequence
 
 from markitai.layout.boxes import area, bounds, grown, overlap
-from markitai.layout.hyphens import Vocabulary
 from markitai.layout.page import Box, FoundTable, Line, Page
 from markitai.layout.tables.aligned import aligned_regions, with_cells_beside, with_further_rows
-from markitai.layout.tables.cells import to_table
+from markitai.layout.tables.cells import to_table, vocabulary_of
 from markitai.layout.tables.charts import is_on_scale
 from markitai.layout.tables.cutting import Cutter
 from markitai.layout.tables.drawing import TOUCH, Drawing, joined, read_drawing
 from markitai.layout.tables.grid import Grid, build_grid
 from markitai.layout.tables.lines import (
     caption_of,
-    is_monospaced,
     is_typed_rule,
-    is_typewritten,
     lines_within,
 )
-from markitai.layout.tables.lookalikes import Setting, is_plainly_no_table, lookalike
+from markitai.layout.tables.lookalikes import lookalike
 from markitai.layout.tables.pieces import NUMBER
 from markitai.layout.tables.ruled import lattices, stacks
+from markitai.layout.tables.screening import Setting, is_plainly_no_table
 
 
 class Finder:
@@ -47,7 +45,7 @@ class Finder:
         for box in aligned_regions(self._free, [grid.box for grid, _ in self._found], self._cutter):
             self._take(box)
         self._found.sort(key=lambda found: found[0].box[1])
-        vocabulary = Vocabulary([line.text for line in self._page.lines] if self._found else [])
+        vocabulary = vocabulary_of(self._page.lines) if self._found else None
         return [to_table(grid, lines, vocabulary) for grid, lines in self._found]
 
     def _try_ruled(self, box: Box, all_boxes: list[Box], *, walled: bool) -> None:
@@ -81,6 +79,8 @@ class Finder:
         if any(overlap(grown(grid.box, -TOUCH), box) for grid, _ in self._found):
             return False
         lines = lines_within(self._free, box)
+        if not lines:
+            return False
         drawing = _with_typed_rules(self._drawing.within(box), lines)
         setting = Setting(
             caption_of(box, self._free),
@@ -88,9 +88,8 @@ class Finder:
             vouched=_mostly_in(box, self._proposed),
             in_chart=_mostly_in(box, self._charts) or is_on_scale(box, self._free),
             at_top=box[1] < self._page.height / 6,
-            typewritten=is_monospaced(lines) and is_typewritten(self._free),
         )
-        if not lines or is_plainly_no_table(lines, drawing, setting, box[2] - box[0]):
+        if is_plainly_no_table(box, lines, self._free, drawing, setting):
             return False
         lines += self._turned_lines(box)
         rows = self._cutter.rows(lines, drawing.down, walled=walled)

@@ -19,7 +19,7 @@ NOTE = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente)\s?[:.]|[*†]\s?\w\w|�
 LEADER = re.compile(r"(?:[.·…] ?){4,}|…{2,}|(?<=\w) ?\. \.(?: \.)?$")
 SPACED = re.compile(r"\S {3,}\S|\d +[-–−$]?\d[\d.,]*%? +[-–−$]?\d|(?:\. ?){3} *[-–−$]?\d")
 _CONTENTS_ENTRY = re.compile(r"\D\s*(?:[.·…] ?){3}\s*(?:\d{1,4}(?:, ?\d+)*|[ivxlc]{1,6})$")
-_TYPED_RULE = re.compile(r"[-_=─━—]{4}[-_=─━—+ ]{2,}")
+_TYPED_RULE = re.compile(r"[-−_=─━—]{4}[-−_=─━—+ ]{2,}")
 _CODE = re.compile(r"^(?:[>$#]+|R>)(?: |$)|[{};]$|<-|\[\d*,\d*\]|\w\(\S")
 LONG = 30  # characters in a line that may be running text
 
@@ -76,7 +76,8 @@ def is_typewritten(lines: list[Line]) -> bool:
     if any(map(TABLE_CAPTION.match, typed)):
         return True
     return (
-        len(typed) > 0.9 * len(lines)
+        not any(is_wordy(line) and not is_monospaced([line]) for line in lines)
+        and len(typed) > 0.9 * len(lines)
         and sum(bool(_CODE.search(t)) for t in typed) < len(typed) / 20
     )
 
@@ -85,8 +86,11 @@ def is_parted(row: list[Line]) -> bool:
     """Whether a row may be cells: not a list's item, an entry of contents or columns of prose."""
     last = row[-1].text
     if len(row) == 1:
-        spaced = "  " in last or last[-1].isdigit()
-        return spaced and SPACED.search(last) is not None and not _CONTENTS_ENTRY.search(last)
+        return (
+            ("  " in last or last[-1].isdigit())
+            and SPACED.search(last) is not None
+            and not _CONTENTS_ENTRY.search(last)
+        )
     if len(row) == 2 and MARKER.fullmatch(row[0].text):
         return NUMBER.fullmatch(last) is not None
     if all(map(is_wordy, row)):

@@ -7,16 +7,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
 from markitai.document import BOLD
+from markitai.layout.patterns import is_unspaced
 from markitai.layout.tables.pieces import BULLET, Piece, TextRow
 
 _UNKNOWN = -1.0
 _OPEN_END = re.compile(r"(?i)(?:[a-z][-/]|[,&]|\b(?:of|and|in|for|the|to|with|by|or|per|on|from))$")
 _DIGITS, _LETTERS = re.compile(r"\d[\d,.]*"), re.compile(r"[^\W\d]+")
-_FIRST_WORD = re.compile(r"[^ \-\u2e80-\uffef]*")
+_FIRST_WORD = re.compile(r"[^ -]*")
 
 
 class _Summary(NamedTuple):
@@ -39,7 +39,7 @@ class Evidence:
         self._walled = walls / max(1, self._width - 1)
         self._total = sum(map(len, bands))
         pieces = [piece for band in bands for row in band for piece in row]
-        self._size = median(piece.size for piece in pieces)
+        self._size = sorted(piece.size for piece in pieces)[len(pieces) // 2]
         self._room = [0.0] * self._width  # the widest text of each column
         for piece in pieces:
             if piece.first == piece.last:
@@ -57,7 +57,7 @@ class Evidence:
         )
         self._wrap_pitch = _low([b.middle - a.middle for a, b in pairs if b.text[0].islower()])
         steps = [b[0].middle - a[0].middle for band in bands for a, b in pairwise(band)]
-        self._usual = median(steps) if steps else self._size
+        self._usual = sorted(steps)[len(steps) // 2] if steps else self._size
         self._ruled_pitch = _low([b[0][0].middle - a[-1][0].middle for a, b in pairwise(bands)])
         stubs = [piece for piece in pieces if piece.first == 0]
         self._lower_stubs = _mean([piece.text[0].islower() for piece in stubs])
@@ -136,7 +136,7 @@ class Evidence:
     def _spare(self, above: Piece, below: Piece) -> float:
         """The room left in the upper line if the next word had been put there."""
         word = _FIRST_WORD.match(below.text)
-        letters = word.end() + 1 if word else 1
+        letters = word.end() + 1 if word and not is_unspaced(below.text[0]) else 1
         needed = (below.right - below.left) * letters / len(below.text)
         return (self._room[above.first] - (above.right - above.left) - needed) / self._size
 

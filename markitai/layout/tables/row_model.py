@@ -7,6 +7,7 @@ from typing import Any
 
 PATH = Path(__file__).with_suffix(".json")
 VERSION = 1  # of the features in row_features.py
+_STAGE, _CERTAIN = 15, 3.5  # later trees only refine, so clear cases stop early
 
 
 @cache
@@ -19,8 +20,12 @@ def _model() -> tuple[float, list[Any]]:
 
 def starts_row(features: list[float]) -> bool:
     score, trees = _model()
-    for node in trees:  # a leaf's value, or [feature, threshold, at most that, above it]
-        while type(node) is list:
-            node = node[2] if features[node[0]] <= node[1] else node[3]
-        score += node
+    for start in range(0, len(trees), _STAGE):
+        for node in trees[start : start + _STAGE]:
+            # A node is a leaf's value, or [feature, threshold, at most that, above it].
+            while type(node) is list:
+                node = node[2] if features[node[0]] <= node[1] else node[3]
+            score += node
+        if abs(score) > _CERTAIN:
+            break
     return score > 0

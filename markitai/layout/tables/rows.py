@@ -1,6 +1,7 @@
 """Which rows of text make one row of a table."""
 
 import math
+import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,6 +11,8 @@ from markitai.layout.tables.drawing import Rule
 from markitai.layout.tables.pieces import TextRow
 from markitai.layout.tables.row_features import Evidence
 from markitai.layout.tables.row_model import starts_row
+
+_AMOUNT = re.compile(r"[-−]?(?:\d{1,3}|\d+(?:[.,]\d+)+)%?")
 
 
 @dataclass(slots=True)
@@ -67,11 +70,18 @@ def split_bands(bands: list[Band], edges: list[float], walls: int) -> list[Band]
         elif len(band.rows) > 1:
             evidence = evidence or Evidence([b.rows for b in bands if b.rows], edges, walls)
             for row, features in zip(band.rows[1:], evidence.of_band(number), strict=True):
-                if starts_row(features):
+                if _has_other_figures(row, split[-1].rows) or starts_row(features):
                     split.append(Band([]))
                 split[-1].rows.append(row)
         number += bool(band.rows)
     return split
+
+
+def _has_other_figures(row: TextRow, above: list[TextRow]) -> bool:
+    """No cell wraps into a bare amount, and several columns never do so at once."""
+    taken = {piece.first for other in above[-2:] for piece in other}
+    amounts = [piece for piece in row[1:] if piece.first in taken and _AMOUNT.fullmatch(piece.text)]
+    return len(amounts) > max(1, len(row) / 2) and row[0].first == 0
 
 
 def _may_be_several(rows: list[TextRow], total: int, width: int) -> bool:

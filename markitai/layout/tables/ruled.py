@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby, pairwise
-from statistics import median
 from typing import Literal, NamedTuple
 
+from markitai.document import BOLD
 from markitai.layout.boxes import area, bounds
 from markitai.layout.page import Box, Line
 from markitai.layout.tables.drawing import TOUCH, Drawing, Rule
@@ -193,12 +193,13 @@ def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
     running = sum(
         line.box[2] - line.box[0] > 0.8 * width and len(line.text) > 50 and is_wordy(line)
         for line in inside
+        if not line.runs[0].style & line.runs[-1].style & BOLD
     )
     if running > 1 + len(inside) / 20 or (len(inside) > 4 and is_monospaced(inside)):
         return "prose"
     rows = line_rows(inside)
     levels = [top, *((row[0].box[1] + row[0].box[3]) / 2 for row in rows), bottom]
-    usual_size = median(map(size_of, inside))
+    usual_size = sorted(map(size_of, inside))[len(inside) // 2]
     widest_gap = max(lower - upper for upper, lower in pairwise(levels))
     if (
         widest_gap > 9 * size
