@@ -19,10 +19,7 @@ _OKF_RESERVED = ("index", "log")
 # Obsidian 1.4 deprecated the singular names.
 _LIST_PROPERTIES = {"tag": "tags", "alias": "aliases", "cssclass": "cssclasses"}
 _UNLINKABLE = re.compile(r"[#|^:\[\]]+|%{2,}")
-_CODE_OR_HEADING_LINK = re.compile(
-    r"(?ms)^[ >]*(?P<fence>```+|~~~+).*?(?:^[ >]*(?P=fence)|\Z)"
-    r"|(?<!`)(?P<ticks>`+)[^`\n][^\n]*?(?P=ticks)|\]\(#(?P<slug>[^\s()]{1,300})\)"
-)
+_HEADING_LINK = r"\]\(#(?P<slug>[^\s()]{1,300})\)"
 
 
 def apply_profile(document: Document, options: Options) -> None:
@@ -67,14 +64,15 @@ def _relinked(markdown: str) -> str:
     if "](#" not in markdown:
         return markdown
     from markitai.readers.markdown import parse_blocks
+    from markitai.readers.markdown_links import replace_outside_code
 
     targets = heading_targets(parse_blocks(markdown, None), obsidian=True)
 
     def relink(match: re.Match[str]) -> str:
-        target = targets.get(unquote(match["slug"] or ""))
+        target = targets.get(unquote(match["slug"]))
         return f"](#{quote(target)})" if target else match[0]
 
-    return _CODE_OR_HEADING_LINK.sub(relink, markdown)
+    return replace_outside_code(_HEADING_LINK, relink, markdown)
 
 
 def _concept(metadata: Mapping[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,13 @@ def read(source: Source, context: Context) -> Document:
 
 
 def fenced(text: str, language: str) -> Document:
-    return Document([Code(text.strip("\n"), language)] if text.strip() else [])
+    return Document([Code(_without_blank_ends(text), language)] if text.strip() else [])
+
+
+def _without_blank_ends(text: str) -> str:
+    start = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
+    end = text.find("\n", len(text.rstrip()))
+    return text[start : end if end >= 0 else None]
 
 
 def warn_of_unparsed(source: Source, reason: object, context: Context) -> None:

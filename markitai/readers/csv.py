@@ -276,7 +276,8 @@ def _table_start(records: list[Record]) -> int:
     lengths = [len(record) for record, width in zip(records, widths, strict=True) if width]
     start = 0
     for index, (record, width) in enumerate(zip(records, widths, strict=True)):
-        if _is_comment(record, lengths[-1]) or width < min(usual, 2):
+        is_comment = _is_comment(record, lengths[-1]) or _is_amid_comments(records, index)
+        if is_comment or width < min(usual, 2):
             if start == index:
                 start += 1
         elif width < usual:
@@ -296,6 +297,12 @@ def _table_start(records: list[Record]) -> int:
 
 def _is_comment(record: Record, columns: int) -> bool:
     return bool(record) and record[0].startswith("#") and len(record) != columns
+
+
+def _is_amid_comments(records: list[Record], index: int) -> bool:
+    """A comment may split as the rows do. Only the last one, right above them, is their header."""
+    lines = ["".join(record) for record in records[index : index + 2]]
+    return lines[0].startswith("# ") and len(lines) > 1 and lines[1][:2] in ("", "#", "# ")
 
 
 def _has_numbers(record: Record) -> bool:

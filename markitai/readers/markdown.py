@@ -6,6 +6,7 @@ from typing import Any
 
 from markitai.context import Context
 from markitai.document import Block, Document, Heading, Verbatim, plain_text
+from markitai.readers.markdown_links import without_script_links
 from markitai.readers.text import decode, too_deep
 from markitai.source import Source
 
@@ -24,9 +25,9 @@ def read(source: Source, context: Context) -> Document:
             metadata, text = fields, text[match.end() :]
     title = metadata.get("title")
     title = str(metadata.pop("title")) if isinstance(title, str | int | float) else ""
-    text = text.strip("\n")
+    text = without_script_links(text.strip("\n"))
     blocks: list[Block] = [Verbatim(text)] if text.strip() else []
-    return Document(blocks, title or opening_heading(text), metadata=metadata)
+    return Document(blocks, title=title or opening_heading(text), metadata=metadata)
 
 
 def _frontmatter(match: re.Match[str], source: Source, context: Context) -> Any:

@@ -75,11 +75,18 @@ class TreeReader:
         self._tokens: Iterator[Token] = iter(())
 
     def read(self, markdown: str) -> list[Block]:
+        return [block for block, _ in self.read_with_lines(markdown)]
+
+    def read_with_lines(self, markdown: str) -> list[tuple[Block, range]]:
         tokens = _parser().parse(markdown)
         if any(token.level >= _MAX_NESTING - 1 for token in tokens):
             raise too_deep("The Markdown", Limits(max_element_depth=_MAX_NESTING))
         self._tokens = iter(tokens)
-        return self._blocks()
+        return [
+            (block, range(*token.map or (0, 0)))
+            for token in self._children()
+            for block in self._block(token)
+        ]
 
     def _children(self) -> Iterator[Token]:
         """The tokens up to the open element's end. The caller consumes each child's content."""

@@ -317,7 +317,9 @@ def _text(value: Any) -> str:
         return ", ".join(map(_text, value))
     if isinstance(value, dict):
         return " ".join(_text(item) for key, item in value.items() if not key.startswith("x-"))
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    if isinstance(value, str | float):
+        return str(value)
+    return "" if value is None else json.dumps(value)
 
 
 def _constraints(schema: Fields) -> str:

@@ -5,7 +5,7 @@ import re
 
 from markitai.context import Context
 from markitai.document import Block, Document, Paragraph
-from markitai.readers.text import decode, text_blocks
+from markitai.readers.text import decode, text_blocks, without_terminal_codes
 from markitai.source import Source
 
 _TIMING = re.compile(r"(?m)^[ \t]*((?:\d+:)?\d+:\d+)(?:[.,]\d+)? *-->.*\n?")
@@ -15,7 +15,7 @@ _NOT_SPOKEN = re.compile(r"(?:^\s*WEBVTT|\n\n(?:NOTE|STYLE|REGION))\b.*(?:\n.+)*
 
 
 def read(source: Source, context: Context) -> Document:
-    text = decode(source, context)
+    text = without_terminal_codes(decode(source, context))
     opening, *cues = _TIMING.split(text)
     if not cues:
         return Document(text_blocks(text))

@@ -13,6 +13,13 @@ from markitai.source import Source
 _SAMPLE_BYTES = 1 << 14
 # Whole lines of ASCII, and the middle of a long run of it.
 _MERE_ASCII = rb"(?m)^(?!<\?xml)[\t\r -~]*\n|(?<=[ -~]{80})[ -~]+(?=[ -~]{80})"
+_USUAL = """ascii utf-8 utf-8-sig utf-16 utf-16-be utf-16-le utf-32 utf-32-be utf-32-le big5hkscs
+    cp932 cp949 euc_jis_2004 gb18030 iso2022_jp_2 cp874 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255
+    cp1256 cp1257 cp1258 koi8-r koi8-u""".split()  # noqa: SIM905
+# What Excel's "Macintosh" and "MS-DOS" CSV and older Unix tools write.
+_OLDER = "mac-roman mac-cyrillic cp850 cp852 cp857 cp866 iso8859-2 iso8859-5 iso8859-7".split()  # noqa: SIM905
+# A few quotes or signs fit many encodings about equally, and then the commonest is meant.
+_ODDS: dict[str | None, float] = {"cp1252": 0.003, **dict.fromkeys(_OLDER, -0.003)}
 _SURE = 0.1  # chardet's confidence; a few accented letters stay below it
 _ENCODING_HINT = "If letters look wrong, name the encoding, such as `encoding: cp1250`."
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
@@ -73,16 +80,18 @@ def encoding_of(stream: BinaryIO, source: Source, context: Context) -> str:
         return source.charset
     import chardet
 
-    guess = chardet.detect(
+    guesses = chardet.detect_all(
         _sample(stream),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,  # or cp1252 is taken for rarer ones
+        ignore_threshold=True,
+        include_encodings=_USUAL + _OLDER,
         max_bytes=_SAMPLE_BYTES - 4,  # tells it that the sample may end inside a character
         prefer_superset=True,
         compat_names=False,
     )
+    guess = max(guesses, key=lambda each: each["confidence"] + _ODDS.get(each["encoding"], 0))
     encoding = guess["encoding"] or "utf-8"
     if guess["confidence"] < _SURE:
-        message = f"The encoding of {source.name} is not stated, so it was guessed: {encoding}"
+        message = f"{source.name} does not state its encoding, so it was guessed: {encoding}"
         context.warn("encoding_guessed", message, hint=_ENCODING_HINT)
     return encoding
 

@@ -23,12 +23,20 @@ class InvalidYaml(Exception):
     pass
 
 
+class _Decimal(float):
+    def __init__(self, typed: str) -> None:
+        self._typed = typed
+
+    def __str__(self) -> str:
+        return self._typed
+
+
 def read(source: Source, context: Context) -> Document:
     text = decode(source, context)
     is_api = re.search(r"""(?m)^[ {]*["']?(?:openapi|swagger)["']? *:""", text)
     if is_api or re.search(r"\*\w|[\[{]\s*[\[{]|- - |: \{.*: \{", text):  # aliases or nesting
         try:
-            data = load(text, source.name, context.options.limits)
+            data = load(text, source.name, context.options.limits, decimals=True)
         except InvalidYaml as error:
             if is_api:
                 warn_of_unparsed(source, error, context)
@@ -40,9 +48,10 @@ def read(source: Source, context: Context) -> Document:
     return fenced(text, "yaml")
 
 
-def load(text: str, name: str, limits: Limits) -> Any:
+def load(text: str, name: str, limits: Limits, *, decimals: bool = False) -> Any:
     """The first document as JSON's types. Values that YAML would alter (no, 007, 1.10) stay text.
 
+    With `decimals`, 1.10 is a number that still prints as typed.
     Built from the parser's events: PyYAML's own composer recurses in C, and cannot count aliases.
     """
     top: list[Any] = []
@@ -54,7 +63,9 @@ def load(text: str, name: str, limits: Limits) -> Any:
     try:
         for event in yaml.parse(text, _LOADER):
             if isinstance(event, yaml.ScalarEvent):
-                items.append(event.value if event.style or event.tag else _typed(event.value))
+                items.append(
+                    event.value if event.style or event.tag else _typed(event.value, decimals)
+                )
                 size += len(event.value) + 1
                 anchors[event.anchor] = items[-1], len(event.value) + 1
             elif isinstance(event, yaml.CollectionStartEvent):
@@ -91,10 +102,12 @@ def _alias_bomb(name: str) -> MarkitaiError:
     )
 
 
-def _typed(text: str) -> Any:
+def _typed(text: str, decimals: bool) -> Any:
     if len(text) < 6 and text.lower() in _CONSTANTS:
         return _CONSTANTS[text.lower()]
     if match := _NUMBER.fullmatch(text):
+        if decimals and match[1]:
+            return _Decimal(text)
         number = float(text) if match[1] else int(text)
         return number if str(number) == text else text
     return text

@@ -86,6 +86,12 @@ def test_titles_headers_and_odd_rows(text, expected):
         ("cp1250", ["imię;miasto", "Michał;Łódź"]),
         ("cp1251", ["имя;город", "Иван;Москва"]),
         ("cp1252", ["name;city", "José;Málaga"]),
+        ("cp1252", ["name;note", "Ann;It’s fine", "Bob;don’t know…"]),
+        ("cp1252", ["name;price", "Ann;€5", "Bob;£3"]),
+        ("iso8859-2", ["imię;miasto", "Łukasz Wąsik;Świnoujście"]),
+        ("mac_roman", ["Name;Ort", "Jürgen Müller;Köln"]),
+        ("cp850", ["Prénom;Ville", "Hélène;Besançon"]),
+        ("cp866", ["имя;город", "Иван;Москва"]),
         ("cp932", ["番号;品名", "①;りんご"]),
         ("utf-16", ["name;city", "José;東京"]),
         ("utf-16-le", ["name;city", "José;東京"]),
@@ -160,3 +166,13 @@ def test_streaming_gives_the_same_table(pieces):
         patch.setattr("markitai.readers.csv._SAMPLE_CHARS", 3)
         (streamed,) = read(text)
     assert (list(streamed.rows), streamed.width) == (whole.rows, whole.width)
+
+
+def test_a_comment_that_splits_like_a_row_is_not_the_header():
+    assert outline("# ---\n# Visits, all users\n# ---\n\nPage,Views\n/a,3\n") == [
+        "# ---",
+        "# Visits, all users",
+        "# ---",
+        ["Page / Views", "/a / 3"],
+    ]
+    assert outline("# made today\n# x,y\n1,2\n") == ["# made today", ["# x / y", "1 / 2"]]

@@ -203,3 +203,11 @@ Say \todo{unseen}it \loop. % \be
 
 def test_an_unknown_latex_macro_keeps_its_arguments_apart(body):
     assert body("a.tex", r"\job{2020}{Editor} of {T}{V}") == "2020 Editor of TV"
+
+
+def test_a_yaml_api_keeps_its_version_as_typed_and_its_prices_as_numbers(body):
+    example = "{content: {application/json: {example: {price: 9.90}}}}"
+    paths = f"paths: {{/a: {{get: {{responses: {{200: {example}}}}}}}}}"
+    text = body("api.yaml", f"openapi: 3.0\ninfo: {{title: Shop, version: 1.10}}\n{paths}")
+    assert "**Version:** 1.10" in text
+    assert '"price": 9.9\n' in text

@@ -95,3 +95,25 @@ def test_parse_blocks(markdown, block):
 def test_nesting_that_the_parser_would_drop_is_refused():
     with pytest.raises(MarkitaiError, match="nested too deeply"):
         parse_blocks(">" * 600 + " a", None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ('See [this](javascript:go(1) "Title") now', "See this now"),
+        ("[this](<JaVa&#115;cript:go()>)", "this"),
+        ("[![a](a.png)](javascript:go())", "[![a](a.png)](#)"),
+        ("[this][1]\n\n[1]: javascript:go()", "[this][1]\n\n[1]: #"),
+        ("<javascript:go()>", "\\<javascript:go()>"),
+        ("<a href='vbscript:go()'>this</a>", '<a href="#">this</a>'),
+        ("`[a](javascript:go())`\n\n```\n[a](javascript:go())\n```", None),
+        ("![a](data:image/png;base64,AAAA) [JavaScript: a guide](https://example.org)", None),
+    ],
+)
+def test_markdown_loses_only_links_that_run_scripts(body, typed, expected):
+    assert body("a.md", typed) == (expected or typed)
+
+
+def test_blank_lines_around_code_and_colour_codes_in_subtitles_are_dropped(body):
+    assert body("a.log", " \n  one\ntwo\n   \n") == "```log\n  one\ntwo\n```"
+    assert body("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\n\x1b[32mHi\x1b[0m") == "(00:01) Hi"
