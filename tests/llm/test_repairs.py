@@ -60,6 +60,10 @@ def codes(enhancement):
         ("it is n ot due, and can not be", "it is not due, and cannot be"),
         ("Scope . . . . . . 12", "Scope 12"),
         ("see the the list", "see the list"),
+        ("it wil1 be 0ther", "it will be other"),
+        ("AT&amp;T and Mc- Donald", "AT&T and McDonald"),
+        ("Ð¼Ð¸Ñ€ Ｆｕｌｌ", "мир Full"),
+        ("the in formation", "the information"),
         ("日本 語の 文書", "日本語の文書"),
     ],
 )
@@ -83,6 +87,19 @@ def test_repairs_pass(before, after):
         ("holds 10l", "holds 101"),
         ("take 10g", "take log"),
         ("vitamin B12", "vitamin 812"),
+        ("Chapter 1 ends", "Chapter I ends"),
+        ("at time t0", "at time to"),
+        ("a 5G net", "a SG net"),
+        ("a 1D array", "a ID array"),
+        ("see file5", "see files"),
+        ("on eth0", "on etho"),
+        ("code 1O5X", "code 105X"),
+        ("a | b", "a l b"),
+        ("ask Jo Ann", "ask JoAnn"),
+        ("ask Robertson", "ask Robert son"),
+        ("it was untied", "it was united"),
+        ("is anaerobic", "is an aerobic"),
+        ("a symmetric key", "asymmetric key"),
         ("x < 5", "x > 5"),
         ("$5 million", "€5 million"),
         ("5 million", "5 billion"),
@@ -214,13 +231,24 @@ async def test_structure_is_repaired_but_only_furniture_is_dropped(enhance, prov
     assert PageStart(8) in done.document.blocks[2].inlines
 
 
-async def test_a_long_document_sends_only_its_rough_passages(enhance, provider):
-    clean = [Paragraph([f"Sales in store {n} were as planned."]) for n in range(2000)]
-    provider.script = [edits((1, "fore- cast", "forecast"))]
-    done = await enhance([*clean, Paragraph(["The fore- cast is good."])])
+@pytest.mark.parametrize(
+    ("rough", "clean"),
+    [
+        ("fore- cast", "forecast"),
+        ("nubmer", "number"),
+        ("nurnber", "number"),
+        ("se cond", "second"),
+        ("inresponse", "in response"),
+        ("con rmed", "confirmed"),
+    ],
+)
+async def test_a_long_document_sends_only_its_rough_passages(enhance, provider, rough, clean):
+    others = [Paragraph([f"Sales in store {n} were as planned."]) for n in range(400)]
+    provider.script = [edits((1, rough, clean))]
+    done = await enhance([*others, Paragraph([f"It is {rough} now."])])
     (request,) = provider.requests
     assert len(request.text) < 2000
-    assert done.document.blocks == [*clean, Paragraph(["The forecast is good."])]
+    assert done.document.blocks == [*others, Paragraph([f"It is {clean} now."])]
 
 
 async def test_instructions_in_a_document_are_data(enhance, provider):

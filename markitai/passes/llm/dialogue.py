@@ -14,7 +14,8 @@ from markitai.passes.llm.budget import Budget, OverBudget
 from markitai.passes.llm.cache import AnswerCache
 from markitai.passes.llm.gateway import Gateway, Reply
 from markitai.passes.llm.models import Deployment, group_order
-from markitai.passes.llm.question import Answer, Question, json_schema
+from markitai.passes.llm.question import Question, json_schema
+from markitai.passes.llm.replies import Answer
 from markitai.pictures import UnreadablePicture
 from markitai.result import ModelUsage, Usage
 
@@ -155,7 +156,7 @@ class Dialogue:
                     try:
                         return question.parse(reply.text)
                     except ValueError:
-                        reply.problem = f"the answer of {chosen.model} was malformed"
+                        reply.problem = f"the answer of {chosen.model} was malformed or lossy"
                 elif with_schema and reply.status in (400, 422) and _SCHEMA.search(reply.problem):
                     gateway.without_schemas.add(chosen.id)
                     continue

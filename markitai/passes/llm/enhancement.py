@@ -26,6 +26,7 @@ from markitai.passes.llm.pages import PageReading, Views, frames_as_page_images,
 from markitai.passes.llm.pictures import PictureReading
 from markitai.passes.llm.report import Report
 from markitai.passes.llm.text import TextRepair
+from markitai.passes.llm.typed import restore_typing
 from markitai.result import Usage
 
 
@@ -54,7 +55,8 @@ class Enhancer:
             self._connections, deployments, options, confidential=document.confidential
         )
         copy = replace(document, metadata=dict(document.metadata), notices=list(document.notices))
-        copy.blocks = await asyncio.to_thread(_copied, document.blocks)
+        copy.blocks = await asyncio.to_thread(_copied, document.parsed or document.blocks)
+        copy.parsed = None
         report = Report()
         try:
             with frames_as_page_images(copy):
@@ -62,6 +64,8 @@ class Enhancer:
             error = _verdict(report, options)
         except MarkitaiError as failure:
             error = failure
+        if document.parsed and not error:
+            await asyncio.to_thread(restore_typing, document, copy)
         usage = dialogue.usage
         for model, spend in usage.by_model.items():
             if spend.unpriced_requests and not error:

@@ -122,6 +122,7 @@ class PageReading:
                 _INSTRUCTIONS,
                 text_of(section.blocks).strip() or "(nothing)",
                 {"text": str},
+                lambda reply, _: {"text": reply},
                 tuple(section.shots),
                 max_tokens=8192,
             )
@@ -130,8 +131,9 @@ class PageReading:
 
     def apply(self, outcomes: Sequence[Outcome], report: Report) -> None:
         report.tally(outcomes, "page images were not transcribed")
-        for section, outcome in zip(self._asked, outcomes, strict=True):
-            if isinstance(outcome, Unanswered):
+        for section, question, outcome in zip(self._asked, self.questions, outcomes, strict=True):
+            # OCR's text sent back has nothing new, and lacks OCR's headings and tables.
+            if isinstance(outcome, Unanswered) or outcome["text"].strip() == question.material:
                 continue
             place = (section.start.number,) if section.start else ()
             if blocks := checked_transcription(section.blocks, outcome["text"], report, *place):

@@ -1,6 +1,7 @@
 """Alt text and descriptions, with one request for each distinct picture."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +12,8 @@ from markitai.options import Options
 from markitai.passes.llm.dialogue import Outcome, Unanswered
 from markitai.passes.llm.lexicon import Lexicon
 from markitai.passes.llm.pages import MISSING_TEXT_CODES, TRANSCRIBE, checked_transcription, text_of
-from markitai.passes.llm.question import Answer, Question, Shape, Shot
+from markitai.passes.llm.question import Question, Shot
+from markitai.passes.llm.replies import Answer, Shape
 from markitai.passes.llm.report import Report
 from markitai.passes.llm.text import summarize
 from markitai.storage import write_atomically, write_failed
@@ -24,6 +26,8 @@ Reply with one JSON object:
 "description": a short paragraph; for a chart or diagram, what it conveys
 "text": {TRANSCRIBE}"""
 _SHAPE: dict[str, Shape] = {"alt": str, "description": str, "text": str}
+# No context from the document: a picture that many share is then asked about once.
+_MATERIAL = "Write in the language of the picture's text, or else in English."
 _VECTORS = (".svg", ".emf", ".wmf")
 
 
@@ -46,10 +50,9 @@ class PictureReading:
         if self.is_the_input:
             instructions += '\n"tags": three to six lower-case topics'
             shape = shape | {"tags": [str]}
-        # No context from the document: a picture that many share is then asked about once.
-        material = "Write in the language of the picture's text, or else in English."
         self.questions = [
-            Question(instructions, material, shape, (Shot(path),)) for path in self._pictures
+            Question(instructions, _MATERIAL, shape, _from_prose, (Shot(path),))
+            for path in self._pictures
         ]
 
     def apply(
@@ -61,7 +64,7 @@ class PictureReading:
         for (path, pictures), answer in zip(self._pictures.items(), outcomes, strict=True):
             if isinstance(answer, Unanswered):
                 continue
-            alt = " ".join(answer["alt"].split())[:300]
+            alt = " ".join((answer["alt"] or _first_sentence(answer["description"])).split())[:300]
             text = answer["text"].strip()
             if self.is_the_input:
                 text = self._rewrite_input(pictures[0], answer, report)
@@ -93,8 +96,20 @@ class PictureReading:
         document.notices = [n for n in document.notices if n.code not in MISSING_TEXT_CODES]
         # Only the pixels could vouch for what the model says that it sees.
         seen = Lexicon([text_of(text), answer["alt"], description])
-        summarize(document, answer | {"description": answer["alt"] or description}, seen, report)
+        summary = answer["alt"] or _first_sentence(description)
+        summarize(document, answer | {"description": summary}, seen, report)
         return text_of(text)
+
+
+def _from_prose(reply: str, labelled: Answer) -> Answer:
+    """Asked about a picture, a model that ignores the format describes it."""
+    if _MATERIAL in reply or len(reply) < 20:
+        raise ValueError("no description")
+    return labelled or {"description": reply}
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=[.!?])\s|(?<=。)|\n", text.lstrip("# \n"), maxsplit=1)[0]
 
 
 def record_descriptions(path: Path, entries: list[dict[str, str]]) -> None:

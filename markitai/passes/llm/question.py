@@ -4,17 +4,13 @@ import base64
 import hashlib
 import io
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from markitai.options import Options
+from markitai.passes.llm.replies import Answer, FromProse, Shape, read_reply
 from markitai.pictures import open_picture
-
-# A type, a list of one shape, or a mapping of names to shapes.
-Shape: TypeAlias = "type | list[Shape] | Mapping[str, Shape]"
-Answer: TypeAlias = dict[str, Any]
 
 _LONGEST_SIDE = 2048  # providers scale larger pictures down, or refuse them
 _PICTURE_TOKENS = 5000  # more than providers bill for a picture of that size
@@ -32,6 +28,7 @@ class Question(NamedTuple):
     instructions: str
     material: str  # what comes from the document, which is never part of the instructions
     shape: Mapping[str, Shape]
+    from_prose: FromProse
     shots: tuple[Shot, ...] = ()
     max_tokens: int = 4096
 
@@ -59,15 +56,8 @@ class Question(NamedTuple):
         ]
 
     def parse(self, reply: str) -> Answer:
-        """Raises ValueError unless the reply holds an object of the right shape."""
-        reply = re.sub(r"(?s)^\s*<think>.*?</think>", "", reply)
-        try:
-            # Models wrap JSON in fences or in a sentence.
-            value, _ = json.JSONDecoder(strict=False).raw_decode(reply, reply.index("{"))
-        except RecursionError as error:
-            raise ValueError("nested too deeply") from error
-        answer: Answer = _conform(value, self.shape)
-        return answer
+        """Raises ValueError unless the reply can be understood."""
+        return read_reply(reply, self.shape, self.from_prose)
 
 
 def json_schema(shape: Shape) -> dict[str, Any]:
@@ -81,19 +71,6 @@ def json_schema(shape: Shape) -> dict[str, Any]:
         "required": list(shape),
         "additionalProperties": False,
     }
-
-
-def _conform(value: Any, shape: Shape) -> Any:
-    """The value in exactly that shape. Fields may be left out, but not all of them."""
-    if shape is int and isinstance(value, int | str):
-        return int(value)
-    if shape is str and isinstance(value, str | None):
-        return re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff]", "", value or "")
-    if isinstance(shape, list) and isinstance(value, list | None):
-        return [_conform(item, shape[0]) for item in value or ()]
-    if isinstance(shape, Mapping) and isinstance(value, dict) and value.keys() & shape.keys():
-        return {name: _conform(value.get(name), inner) for name, inner in shape.items()}
-    raise ValueError("not the shape that was asked for")
 
 
 def _data_url(shot: Shot, options: Options) -> str:

@@ -4,11 +4,13 @@ The two are read side by side, and every difference must be one that conversion 
 to cause. Anything unexplained is refused, so a new kind of corruption needs no new rule.
 """
 
+import html
 import re
+import string
 import unicodedata
 from contextlib import suppress
 
-from markitai.passes.llm.lexicon import DIGITS, UNLISTED, Lexicon, rank
+from markitai.passes.llm.lexicon import DIGITS, UNLISTED, Lexicon, common_words, rank
 from markitai.passes.llm.misreadings import is_misreading
 
 NEGATIONS = frozenset(
@@ -18,11 +20,12 @@ NEGATIONS = frozenset(
 _NEGATING_PREFIXES = frozenset({"a", "ab", "an", "dis", "il", "im", "in", "ir", "no", "not", "un"})
 _NOT_WORDS = frozenset({"ab", "dis", "il", "im", "ir", "un"})
 _NEW_SENSE_AFTER_RE = frozenset({"sign", "signed", "cover", "form", "lease", "sent", "serve"})
-_STUTTERS = frozenset({"a", "an", "and", "for", "in", "is", "of", "on", "the", "to", "with"})
+_STUTTERS = frozenset("a an and are as at be by for from in is of on the this to was with".split())  # noqa: SIM905
 
 _LIGATURES = {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆĳ…"}
 _EQUIVALENTS = str.maketrans(
     _LIGATURES
+    | {chr(ord(plain) + 0xFEE0): plain for plain in string.ascii_letters + string.digits}  # wide
     | dict.fromkeys("‘’‚", "'")
     | dict.fromkeys("“”„", '"')
     | dict.fromkeys("\u00ad‐‑–—−", "-")
@@ -33,7 +36,8 @@ _ACCENTS = dict(
     zip("¨´`ˆ˜ˇ˘˚¸˝", "\u0308\u0301\u0300\u0302\u0303\u030c\u0306\u030a\u0327\u030b", strict=True)
 )
 LOOSE_ACCENT = re.compile("([¨´ˆ˜ˇ˘˚¸˝]|(?<=[a-z])`(?=[aeiou])) ?([A-Za-zı])")
-MOJIBAKE = re.compile("[ÂÃÄÅ][\x80-\xbfŒ-™]|â[\x80-\xbfŒ-™]{2}")
+MOJIBAKE = re.compile("[ÂÃÄÅÎÏÐÑ][\x80-\xbfŒ-™]|â[\x80-\xbfŒ-™]{2}")
+ENTITY = re.compile(r"&(?:amp|nbsp|quot|apos|[lr][sd]quo|[mn]dash|#39);")
 # A word or number, with the sign and separators that give a number its value; or one symbol.
 _TOKEN = re.compile(
     r"(?:(?<![\w.)%-])-?\.?(?=\d))?[^\W_]+(?:(?<=[\dO])[.,](?=\d)[^\W_]+|'[^\W\d_]+)*|\S"
@@ -54,6 +58,7 @@ def normalize(text: str) -> str:
     def compose(match: re.Match[str]) -> str:
         return match[2].replace("ı", "i") + _ACCENTS[match[1]]
 
+    text = ENTITY.sub(lambda match: html.unescape(match[0]), text)
     text = LOOSE_ACCENT.sub(compose, MOJIBAKE.sub(decode, text)).replace("``", '"')
     text = text.replace("â€", '"')  # cp1252 has no character for the last byte of ”
     return unicodedata.normalize("NFC", text).translate(_EQUIVALENTS).replace("''", '"')
@@ -111,20 +116,34 @@ def _keeps_sense(old: list[str], new: list[str], lexicon: Lexicon) -> bool:
     if "-" in old:
         at = old.index("-")
         head, tail = "".join(old[:at]), old[at + 1]
-        if min(len(head), len(tail)) < 2 or (tail.istitle() and not lexicon.count(new[0])):
+        is_two_names = tail.istitle() and head not in ("Mc", "Mac") and not lexicon.count(new[0])
+        if min(len(head), len(tail)) < 2 or is_two_names:
             return False
         return head.lower() != "re" or tail not in _NEW_SENSE_AFTER_RE or lexicon.count(new[0]) > 0
     pieces, whole = (old, new) if len(old) > len(new) else (new, old)
     if whole[0].lower() in NEGATIONS:
         return whole[0].lower() != "nowhere" or pieces[0].lower() != "now"
-    if len(whole) == 1 and whole is old and whole[0].isalpha() and rank(whole[0]) < 30_000:
-        return False  # a common word was not two words run together
+    if len(whole) == 1 and whole is old and not _may_be_split(whole[0], pieces, lexicon):
+        return False
+    if whole is new and len(pieces) == 2 and all(len(p) > 1 and p.istitle() for p in pieces):
+        return lexicon.count(whole[0]) > 0  # "Jo Ann"
     if len(whole) == 1 and len(pieces) == 2 and pieces[0].lower() in _NEGATING_PREFIXES:
         stem = pieces[1]
         if whole is new:
-            return len(stem) < 4 or rank(stem) > UNLISTED or pieces[0].lower() in _NOT_WORDS
+            is_fragment = len(stem) < 4 or rank(stem) > min(UNLISTED, 5 * rank(whole[0]))
+            return is_fragment or pieces[0].lower() in _NOT_WORDS
         return rank(whole[0]) > UNLISTED and (len(stem) < 6 or rank(stem) < 4000)
     return True
+
+
+def _may_be_split(word: str, pieces: list[str], lexicon: Lexicon) -> bool:
+    """A word or a name in its own right was not two words run together."""
+    if not word.isalpha():
+        return True
+    if rank(word) < 30_000 or (rank(word) < UNLISTED and max(map(rank, pieces)) > 5000):
+        return False
+    is_name = word.istitle() and common_words().get(pieces[0].lower(), UNLISTED) > 30_000
+    return not is_name or lexicon.count(pieces[0]) > 0 or pieces[-1] in _STUTTERS
 
 
 def _numbers(tokens: list[str]) -> list[str]:

@@ -1,11 +1,13 @@
 """Signs that conversion left a passage rough. In a long document only those are sent."""
 
 import re
+from itertools import pairwise
 
 from markitai.document import Heading, PageStart, Paragraph, plain_text
-from markitai.passes.llm.lexicon import UNLISTED, WORD, Lexicon, rank
+from markitai.passes.llm.lexicon import UNLISTED, WORD, Lexicon, common_words, rank
+from markitai.passes.llm.misreadings import LIGATURES, is_misreading, other_readings
 from markitai.passes.llm.passages import Passage, Prose
-from markitai.passes.llm.repairs import LOOSE_ACCENT, MOJIBAKE
+from markitai.passes.llm.repairs import ENTITY, LOOSE_ACCENT, MOJIBAKE
 from markitai.passes.llm.structure import BULLET, Structure
 
 _SIGNS = re.compile(
@@ -13,22 +15,24 @@ _SIGNS = re.compile(
         [
             r"[^\W\d_]{2}-\s(?!(?:and|or|to|und|oder)\b)[a-zß-ÿ]",  # broken at a line's end
             r"[\ufb00-\ufb06\ufffd\u00ad]",
-            r"\b[a-z]*[a-z][015|][a-z]{2,}\b|\b[01][a-z]{3,}\b|\d[OolI]\d",  # OCR's lookalikes
+            r"\b[A-Za-z]*[A-Za-z][015|][a-z]{2,}\b|\b[01][a-z]{3,}\b|\d[OolI]\d",  # OCR's lookalikes
             r"(?:\b[^\W\d_] ){4}[^\W\d_]\b",  # s p a c e d
             r"[a-z]{2} [,;.](?: (?!\.)|$)|[a-z]{3}[.,;][A-Z][a-z]+ ",
-            r"[a-z]{3},?\n[a-z]",  # wrapped by hand
+            r"[a-z],?\n[a-z]",  # wrapped by hand
             r"\b(?P<twice>the|of|to|and|a|in) (?P=twice)\b",
+            ENTITY.pattern,
             MOJIBAKE.pattern,
             LOOSE_ACCENT.pattern,
         ]
     )
 )
+_RARE = 2  # times in the document
 _NUMBERED_TITLE = re.compile(r"\d{1,2}(\.\d{1,2})*\.? [A-Z][^.]{2,70}[^\W\d]")
 
 
 def is_rough(passage: Passage, structure: Structure, lexicon: Lexicon) -> bool:
     prose, text = passage.prose, passage.open_text
-    if (prose.page and prose.page.ocr) or _SIGNS.search(text) or _is_misspaced(text, lexicon):
+    if (prose.page and prose.page.ocr) or _SIGNS.search(text) or _has_odd_word(text, lexicon):
         return True
     if passage.start:
         return False
@@ -53,18 +57,36 @@ def continues(prose: Prose) -> bool:
     return bool(re.search(r"[^\W\d_][,-]?$", plain_text(before.inlines).rstrip()[-3:]))
 
 
-def _is_misspaced(text: str, lexicon: Lexicon) -> bool:
-    """A stranger to the document that makes a word with its neighbour, or is two words."""
-    for match in WORD.finditer(text):
-        word = match[0]
-        if not word.islower() or lexicon.count(word) > 1 or rank(word) < UNLISTED:
-            continue
-        before = re.search(r"([^\W\d_]+) $", text[max(match.start() - 20, 0) : match.start()])
-        after = re.match(r" ([^\W\d_]+)", text[match.end() : match.end() + 20])
-        joined = [before and before[1] + word, after and word + after[1]]
-        if any(each and lexicon.is_known(each) for each in joined):
-            return True
-        cuts = range(2, min(len(word) - 2, 20))
-        if any(min(lexicon.count(word[:at]), lexicon.count(word[at:])) > 20 for at in cuts):
-            return True
-    return False
+def _has_odd_word(text: str, lexicon: Lexicon) -> bool:
+    """A stranger to the document that is part of a word, two words, or a misread one."""
+    words = WORD.findall(text)
+    strangers = {word for word in words if lexicon.count(word) <= _RARE and word[1:].islower()}
+    for first, second in pairwise(words):
+        if (first in strangers or second in strangers) and second.islower():
+            wholes = (first + lost + second for lost in ("", *LIGATURES))
+            if any(map(lexicon.is_known, wholes)) and f"{first} {second}" in text:
+                return True
+    return any(
+        _is_two_words(word, lexicon) or _is_misread(word, lexicon)
+        for word in strangers
+        if rank(word) > 30_000 and len(word) < 30
+    )
+
+
+def _is_two_words(word: str, lexicon: Lexicon) -> bool:
+    def are_words(first: str, second: str) -> bool:
+        commoner, rarer = sorted((first, second), key=rank)
+        if rank(commoner) < 1000 and lexicon.count(commoner) > _RARE:
+            return rank(rarer) < 30_000 and len(rarer) > 1
+        return min(lexicon.count(first), lexicon.count(second)) > _RARE
+
+    cuts = range(2, len(word) - 1)
+    return rank(word) > UNLISTED and any(are_words(word[:at], word[at:]) for at in cuts)
+
+
+def _is_misread(word: str, lexicon: Lexicon) -> bool:
+    return any(
+        (other in lexicon.counts or other in common_words())
+        and is_misreading(word.lower(), other, lexicon, opens_sentence=False)
+        for other in other_readings(word.lower())
+    )

@@ -1,11 +1,9 @@
 """Repair of the text by edits, and the document's description and tags."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
-from typing import Any
 
 from markitai.document import Block, Code, Document, Heading, Table, cell_text, walk
 from markitai.passes.llm.claims import clean_tags, is_supported
@@ -13,8 +11,10 @@ from markitai.passes.llm.dialogue import Outcome, Unanswered
 from markitai.passes.llm.lexicon import Lexicon
 from markitai.passes.llm.pages import Views
 from markitai.passes.llm.passages import OBJECT, Passage, Prose, find_prose, passages
-from markitai.passes.llm.question import Answer, Question, Shape, Shot
+from markitai.passes.llm.proposals import Proposal, proposals, resembles
+from markitai.passes.llm.question import Question, Shot
 from markitai.passes.llm.repairs import is_repair
+from markitai.passes.llm.replies import Answer, Shape
 from markitai.passes.llm.report import Report
 from markitai.passes.llm.roughness import continues, is_rough
 from markitai.passes.llm.structure import Structure
@@ -80,15 +80,17 @@ class TextRepair:
                 if at and not passage.start and continues(passage.prose):
                     picked[every[at - 1]] = None
                 picked[passage] = None
-        return list(picked)
+        # Where faults are that common, the other passages have some that show no sign.
+        return every if len(picked) > len(every) / 2 else list(picked)
 
     def apply(self, outcomes: Sequence[Outcome], report: Report) -> None:
         report.tally(outcomes, "chunks kept their original text")
         refused: list[Passage | None] = []
         spoilt = 0
-        for chunk, outcome in zip(self._chunks, outcomes, strict=False):
+        for chunk, question, outcome in zip(self._chunks, self.questions, outcomes, strict=False):
             if not isinstance(outcome, Unanswered):
-                found = list(self._refusals(chunk, outcome))
+                proposed = proposals(chunk.passages, question.material, outcome)
+                found = [each.passage for each in proposed if not self._accept(each)]
                 refused += found
                 spoilt += bool(found)
         self._structure.apply(self._lexicon)
@@ -104,30 +106,25 @@ class TextRepair:
         if outcomes and not isinstance(outcomes[0], Unanswered):
             summarize(self._document, outcomes[0], self._lexicon, report)
 
-    def _refusals(self, chunk: _Chunk, answer: Answer) -> Iterator[Passage | None]:
-        """Record the changes that pass the check, and yield each passage whose changes do not."""
-        edits: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
-        for edit in answer["edits"]:
-            if edit["old"] != edit["new"]:
-                edits[edit["id"]].append(edit)
-        makes = {each["id"]: each["make"].lower() for each in answer["blocks"] if each["make"]}
-        for number in sorted({*edits, *makes}):
-            if not 1 <= number <= len(chunk.passages):
-                yield None
-                continue
-            passage, make = chunk.passages[number - 1], makes.get(number, "")
-            edited = _edit(passage.text, edits[number])
-            changes = None
-            if edited is not None and passage.end < len(passage.prose.text):
-                edited = edited.rstrip() + passage.text[len(passage.text.rstrip()) :]  # the seam
-            if edited is not None and is_repair(passage.text, edited, self._lexicon):
-                changes = passage.changes_for(edited)
-            make = "" if passage.start else make
-            if changes is None or (make and not self._structure.allows(passage.prose, make)):
-                yield passage
-            else:
-                passage.prose.changes += changes
-                passage.prose.make = make or passage.prose.make
+    def _accept(self, proposal: Proposal) -> bool:
+        """Record the proposal if it passes the check."""
+        passage, edited, make = proposal
+        if passage is None or edited is None:
+            return False
+        if passage.end < len(passage.prose.text):
+            edited = edited.rstrip() + passage.text[len(passage.text.rstrip()) :]  # the seam
+        if passage.start:
+            make = ""
+            edited = passage.text[: -len(passage.text.lstrip())] + edited.lstrip()
+        if make and not self._structure.allows(passage.prose, make):
+            return False
+        if not is_repair(passage.text, edited, self._lexicon):
+            return False
+        if (changes := passage.changes_for(edited)) is None:
+            return False
+        passage.prose.changes += changes
+        passage.prose.make = make or passage.prose.make
+        return True
 
 
 def summarize(document: Document, answer: Answer, lexicon: Lexicon, report: Report) -> None:
@@ -138,32 +135,14 @@ def summarize(document: Document, answer: Answer, lexicon: Lexicon, report: Repo
         if description and is_supported(description, lexicon):
             metadata["description"] = description
         else:
-            why = "named something that is not in the document" if description else "was empty"
-            report.warn(
-                "llm_description_refused", f"The model's description {why}, and was left out"
-            )
+            why = "named something that is not in the document, so it was left out"
+            message = f"The model's description {why if description else 'was missing'}"
+            report.warn("llm_description_refused", message)
     own = metadata.get("tags") or []
     if isinstance(own, str):
         own = [tag.strip() for tag in own.split(",")]
     if isinstance(own, list) and (tags := clean_tags(answer["tags"], lexicon)):
         metadata["tags"] = own + [tag for tag in tags if tag not in own]
-
-
-def _edit(text: str, edits: list[dict[str, Any]]) -> str | None:
-    """None if an edit quotes words that are not there, or makes the text far longer."""
-    original = text
-    for edit in edits:
-        old, new = edit["old"], edit["new"]
-        words = r"\s+".join(map(re.escape, old.split()))
-        patterns = [rf"(?<!\w){re.escape(old)}(?!\w)", re.escape(old), words] if words else []
-        pattern = next((each for each in patterns if re.search(each, text)), None)
-        if pattern:
-            text = new.join(re.split(pattern, text))
-        elif not (old and old in original):  # else an earlier edit has dealt with it
-            return None
-        if len(text) > 2 * len(original) + 20:
-            return None
-    return text
 
 
 def _pack(picked: list[Passage], views: Views) -> list[_Chunk]:
@@ -189,9 +168,25 @@ def _question(chunk: _Chunk, overview: str | None) -> Question:
         kind = f" h{block.level}" if isinstance(block, Heading) else ""
         lines.append(f"<{number}{kind}>{passage.text}")
     material, shots = "\n".join(lines) or "(no text)", tuple(chunk.shots)
+    from_prose = partial(_written_out if chunk.passages else _described, material)
     if overview is None:
-        return Question(_REPAIR, material, _REPAIR_SHAPE, shots)
-    return Question(_REPAIR + _SUMMARY, material, _REPAIR_SHAPE | _SUMMARY_SHAPE, shots)
+        return Question(_REPAIR, material, _REPAIR_SHAPE, from_prose, shots)
+    return Question(_REPAIR + _SUMMARY, material, _REPAIR_SHAPE | _SUMMARY_SHAPE, from_prose, shots)
+
+
+def _described(material: str, reply: str, labelled: Answer) -> Answer:
+    """With no passage to repair, such as for a table, only a description was asked for."""
+    if "<overview>" in reply or "\n" in reply or len(reply) < 20:
+        return _written_out(material, reply, labelled)
+    return labelled or {"description": reply}
+
+
+def _written_out(material: str, reply: str, labelled: Answer) -> Answer:
+    if resembles(material, reply):
+        # A line such as "Description: ..." may be the document's own.
+        own = {name for name in labelled if f"{name}:" in material.lower()}
+        return {name: labelled[name] for name in labelled.keys() - own} | {"text": reply}
+    return labelled
 
 
 def _overview(document: Document, prose: list[Prose], shown: set[Passage]) -> str:
