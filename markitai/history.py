@@ -11,8 +11,9 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
+from io import FileIO
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from markitai.errors import MarkitaiError
 from markitai.job import Job, Outcome
@@ -28,19 +29,37 @@ _ORIGINS_KEPT = 20_000
 _SAMPLE_BYTES = 4096
 _ABOUT_THE_CALL = ("configuration", "name_taken", "needs_llm")
 
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 _unwritten = bytearray()
 _unwritten_origins: OrderedDict[str, bytes] = OrderedDict()
 
 
+class _Setting(NamedTuple):
+    """What is the same for all the items of a batch."""
+
+    options: Options
+    scope: str
+    variant: str
+    folder: str
+
+
+_setting: _Setting | None = None
+
+
 def record(job: Job, outcome: Outcome) -> None:
-    options = job.options
-    entry: Entry = {"time": time.time(), "source": job.label, "scope": scope_of(options)}
+    global _setting
+    options, setting = job.options, _setting
+    if not setting or setting.options is not options:
+        folder = str(_folder(options))
+        setting = _setting = _Setting(options, scope_of(options), variant_of(options), folder)
+    source = job.label if isinstance(outcome, MarkitaiError) else outcome.source
+    entry: Entry = {"time": time.time(), "source": source, "scope": setting.scope}
     with suppress(OSError):  # the output may be gone already
         if isinstance(outcome, MarkitaiError):
             entry |= {"code": outcome.code, "error": outcome.message[:1000], "hint": outcome.hint}
         else:
-            entry |= _success(job, outcome)
-        _append(options, json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+            entry |= _success(setting, outcome)
+        _append(setting, f"{_as_json(entry)}\n".encode())
 
 
 def origin_of(result: Result, *, redact: bool) -> Entry:
@@ -114,7 +133,7 @@ def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
-def _success(job: Job, result: Result) -> Entry:
+def _success(setting: _Setting, result: Result) -> Entry:
     entry: Entry = {
         "started": time.time() - result.duration_s,
         "format": result.format,
@@ -124,13 +143,13 @@ def _success(job: Job, result: Result) -> Entry:
         entry["title"] = result.title[:200]
     if path := result.markdown_file:
         entry["markdown_file"] = os.path.abspath(path)
-        origin = origin_of(result, redact=result.confidential)
-        if origin["pages"] or origin["warnings"] or result.confidential:
-            _keep_origin(job.options, _mark(path), json.dumps(origin).encode())
-        if not (result.confidential or job.options.password or result.skip_reason):
+        if result.pages or result.notices or result.confidential:
+            origin = origin_of(result, redact=result.confidential)
+            _keep_origin(setting, _mark(path), _as_json(origin).encode())
+        if not (result.confidential or setting.options.password or result.skip_reason):
             entry |= {
                 "stamp": stamp_of(os.stat(path)),
-                "variant": "" if result.llm_error else variant_of(job.options),
+                "variant": "" if result.llm_error else setting.variant,
                 "fingerprint": result.frontmatter.get("markitai_fingerprint"),
             }
     return entry
@@ -155,25 +174,35 @@ def _parse(line: bytes) -> Entry | None:
     return None
 
 
-def _append(options: Options, line: bytes) -> None:
+def _open(path: str, mode: Literal["ab", "wb"]) -> FileIO:
+    try:
+        return FileIO(path, mode)
+    except FileNotFoundError:
+        private_dir(Path(path).parent)
+        return FileIO(path, mode)
+
+
+def _append(setting: _Setting, line: bytes) -> None:
+    options = setting.options
     if options.cache.enabled:
         with suppress(OSError, MarkitaiError):
-            journal = private_dir(_folder(options)) / "journal.jsonl"
-            with open(journal, "ab", buffering=0) as stream:  # one write, so lines do not mix
+            journal = f"{setting.folder}/journal.jsonl"
+            with _open(journal, "ab") as stream:  # one write, so lines do not mix
                 stream.write(line)
                 size = stream.tell()
             if size > min(_JOURNAL_BYTES, options.cache.max_size_bytes // 16):
-                os.replace(journal, journal.with_name("earlier.jsonl"))
+                os.replace(journal, f"{setting.folder}/earlier.jsonl")
                 _drop_old_origins(options)
             return
     _unwritten.extend(line)
     del _unwritten[:-_JOURNAL_BYTES]
 
 
-def _keep_origin(options: Options, mark: str, data: bytes) -> None:
-    if options.cache.enabled:
-        with suppress(OSError, MarkitaiError):
-            (private_dir(_folder(options) / "origins") / mark).write_bytes(data)
+def _keep_origin(setting: _Setting, mark: str, data: bytes) -> None:
+    if setting.options.cache.enabled:
+        path = f"{setting.folder}/origins/{mark}"
+        with suppress(OSError, MarkitaiError), _open(path, "wb") as stream:
+            stream.write(data)
             return
     _unwritten_origins[mark] = data
     if len(_unwritten_origins) > _ORIGINS_KEPT:
@@ -192,7 +221,7 @@ def _drop_old_origins(options: Options) -> None:
 
 def _mark(path: Path) -> str:
     """Knows a file again after a move, without reading it all. Pages survive a same-size edit."""
-    with open(path, "rb") as stream:
+    with FileIO(path) as stream:
         head = stream.read(_SAMPLE_BYTES)
         size = stream.seek(0, os.SEEK_END)
         stream.seek(max(size - _SAMPLE_BYTES, 0))

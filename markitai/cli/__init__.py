@@ -1,10 +1,13 @@
 """The command line. Each command's module has `main(argv) -> int`, and is loaded only when used."""
 
+import atexit
 import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 COMMANDS = {
     "search": ("search", "find passages in a file, a folder or all that is stored"),
@@ -44,8 +47,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
-    gc.freeze()  # spares the collection at exit
-    sys.exit(status)
+    _leave(status)
+
+
+def _leave(status: int) -> NoReturn:
+    """Exit without taking the interpreter apart, which costs a short run several milliseconds."""
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
 
 
 def serve() -> None:

@@ -12,7 +12,7 @@ Reply: TypeAlias = dict[str, Any]
 REPLY_TOKENS = 8000
 SEARCH_CHARS = 5000
 _TOKENS_AROUND = 250  # a reply's own fields
-_CHARS_AROUND = 30  # its cursor
+_CHARS_AROUND = 60  # its cursor and the name of its list
 
 
 class Budget(NamedTuple):

@@ -29,7 +29,7 @@ from markitai.writers.output import FINGERPRINT_KEY
 Value = TypeVar("Value")
 
 SMALL_BYTES = 4 << 20  # stored sooner in a thread than a worker could start
-_DECRYPTED_BYTES = 64 << 20
+_DECRYPTED_BYTES = 256 << 20
 _TEMPORARY_BYTES = 2 << 30
 _RETRY_UNUSABLE_SECONDS = 60
 _ADDRESSES_KEPT = 1000
@@ -84,7 +84,11 @@ class Library:
                 break
         self._addresses.clear()
         self._unusable_until = time.monotonic() + _RETRY_UNUSABLE_SECONDS
-        return await attempt()
+        try:
+            return await attempt()
+        except StoreLost:
+            message = "That is more text than can be held at once."
+            raise MarkitaiError("LIMIT_EXCEEDED", message, "Search a smaller folder.") from None
 
     def main_store(self, options: Options) -> Store:
         usable = options.cache.enabled and time.monotonic() > self._unusable_until

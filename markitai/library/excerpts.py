@@ -9,6 +9,8 @@ from markitai.library.terms import fold
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _INNER_LINK = re.compile(r"\[((?:[^\[\]\\\n]|\\.)*)\]\(#[^)\s]*\)")
 _FIRST_COLUMNS = 6  # they tend to say what a row is about
+_WIDER_TABLE = 600  # a table may be this much over, as its header says nothing new
+_MOST_ROWS = 8
 _LONGEST_CELL = 300
 
 
@@ -88,16 +90,16 @@ def _rows(
     room = size - min(len(header), size // 2)
     for at in places:
         room -= units[at][1] - units[at][0]
-        if chosen and (room < 0 or worths[at] < best * 0.75):
+        if chosen and (room < 0 or worths[at] < best * 0.75 or len(chosen) >= _MOST_ROWS):
             break
         chosen.append(at)
     focus = units[chosen[0]][0] if best else 0
     end = units[chosen[0]][1] if best else units[0][1]
     rows = [piece.text[slice(*units[at])].rstrip("\n") for at in sorted(chosen)]
     markdown, left_out = "\n".join([header, *rows]), 0
-    if len(markdown) > size * 2:
+    if len(markdown) > (most := size + min(size, _WIDER_TABLE)):
         literal = piece.text[slice(*found.match)] if found.match else ""
-        markdown, left_out = _narrowed(header.partition("\n")[0], rows, query, literal, size * 2)
+        markdown, left_out = _narrowed(header.partition("\n")[0], rows, query, literal, most)
     return Excerpt(markdown, piece.start + focus, piece.start + end, left_out)
 
 

@@ -79,21 +79,22 @@ def add_text(store: Store, text: str, name: Name, origin: Entry) -> str:
 
 
 def _identify(path: Path, options: Options) -> tuple[str, str]:
-    digest, decoder = sha256(), codecs.getincrementaldecoder("utf-8")("replace")
-    is_utf8 = True  # the usual case spares the server the detector's tables
+    """The digest and the encoding. The usual case, UTF-8, spares the server the detector's size."""
+    digest, decoder = sha256(), codecs.getincrementaldecoder("utf-8")("ignore")
+    lost = 0
     with open(path, "rb") as stream:
         while block := stream.read(1 << 20):
             digest.update(block)
-            is_utf8 = is_utf8 and b"\0" not in block and "\ufffd" not in decoder.decode(block)
-        if is_utf8:
-            return digest.hexdigest(), "utf-8-sig"
-        from markitai.readers.text import encoding_of
+            lost += len(block) - len(decoder.decode(block).encode()) + block.count(0)
+        encoding = "utf-8-sig"
+        if lost or options.encoding:
+            from markitai.readers.text import encoding_of
 
-        stream.seek(0)
-        ours = FINGERPRINT_KEY.encode() in stream.read(_LONGEST_PIECE)
-        stream.seek(0)
-        blank = context.Context(options, Path(), Path())
-        encoding = "utf-8" if ours else encoding_of(stream, Source(path.name, path), blank)
+            stream.seek(0)
+            if FINGERPRINT_KEY.encode() not in stream.read(_LONGEST_PIECE):  # ours is UTF-8
+                stream.seek(0)
+                blank = context.Context(options, Path(), Path())
+                encoding = encoding_of(stream, Source(path.name, path), blank)
     return f"{digest.hexdigest()}{encoding}", encoding
 
 

@@ -196,7 +196,7 @@ def _score(query: Query, document: Stored, piece: Piece, *, opens_section: bool)
     for occurrence in occurrences:
         units.setdefault(bisect_right(ends, occurrence[0]), []).append(occurrence)
     in_header = query.present(header)
-    if piece.start == piece.header and len(units) > 1:
+    if piece.start == piece.header:
         units.pop(0, None)  # the header counts as the context of each row
     closeness, best = max(
         ((query.closeness(folded, unit), unit) for unit in units.values()), default=(0, [])

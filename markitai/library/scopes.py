@@ -138,6 +138,8 @@ class Searcher:
                     ready[name] = await library.hold(source, options, None, Priority.BATCH)
                 except MarkitaiError as error:
                     self._failures[key] = MarkitaiError(error.code, error.message, error.hint)
+                except OSError as error:  # as when it is moved away meanwhile
+                    self._failures[key] = MarkitaiError("NOT_FOUND", str(error), "Check the file.")
 
         await asyncio.gather(*(lane() for _ in range(library.pipeline.pool.cores + 1)))
         store = library.main_store(options)

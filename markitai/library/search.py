@@ -16,8 +16,8 @@ from markitai.library.store import Held, Store
 from markitai.library.stored import Stored
 from markitai.library.terms import query_terms
 
-_EXCERPT_CHARS = 600
-_SHOWN_IN_FULL = 2  # later results are less likely, so more of them, shorter, serve better
+# By rank: later results are less likely, so more of them, shorter, serve better.
+_EXCERPT_CHARS = (1100, 600, 450, 330)
 _LONGEST_QUERY = 1000
 _LITERALS_RANKED = 200  # later ones keep the order of the text
 _COPIES_NAMED = 3
@@ -65,20 +65,20 @@ def _answer(
     check = crc32(ascii(request[:3]).encode()) % 1000
     skip = read_cursor(request.cursor, check, 1)[0] if request.cursor else 0
     budget = Budget(request.max_chars or SEARCH_CHARS)
-    size = max(min(_EXCERPT_CHARS, budget.most_chars // 4), 60)
+    sizes = [max(min(size, budget.most_chars // 4), 60) for size in _EXCERPT_CHARS]
     terms = [] if request.exact else query_terms(request.query)
     hits: Iterator[Reply]
     if terms:
         query, best, others = ranking.ranked(shelves, terms)
         hits = (
-            _hit(found, query, names, size if rank < _SHOWN_IN_FULL else size // 2)[0]
+            _hit(found, query, names, sizes[min(rank, len(sizes) - 1)])[0]
             for rank, found in enumerate(best[skip:], skip)
         )
         if query.absent and not skip:
             reply["words_not_found"] = query.absent[:10]
     else:
         matches = ranking.literal_matches(shelves, request.query.strip())
-        hits, others = islice(_literal_hits(matches, names, size // 2), skip, None), False
+        hits, others = islice(_literal_hits(matches, names, sizes[-1]), skip, None), False
     cut_short = "More passages match, less well. Add words, or use `exact: true` to list them all."
     results, more = budget.take(hits, {"results": [], "note": cut_short * others} | reply)
     if others and not more:

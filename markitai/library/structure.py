@@ -83,6 +83,11 @@ class Scanner:
         continued = False
         for line in lines:
             self.lines += not continued
+            if line == "\n" and self._table is None and not self._open_code:  # half of all lines
+                self._pending.append(line)
+                self.length += 1
+                self._paragraph, continued = 0, False
+                continue
             if self._table is not None and (continued or line[0] == "|"):
                 if self.length - self._start > _FULL and len(self._pending) != 2:
                     self._cut()
@@ -158,7 +163,7 @@ class Scanner:
             self._paragraph += -1 if self._paragraph < 0 or self._in_list else 1
 
     def _begins_block(self, line: str) -> bool:
-        if match := _ATX.match(line):
+        if "#" in line[:4] and (match := _ATX.match(line)):
             title = (match[2] or "").strip()
             bare = title.rstrip("#")
             self._heading(len(match[1]), bare if bare[-1:] in " \t" else title, 0)
@@ -224,7 +229,7 @@ class Scanner:
             inside = not self._in_list or line[0].isspace()
         if inside:
             block.end = self.length + len(line)
-        if not inside or (block.fence and closes(block.fence, block.margin, line)):
+        if not inside or (block.fence in line and closes(block.fence, block.margin, line)):
             self._open_code = None
         return inside
 
@@ -232,7 +237,8 @@ class Scanner:
 def closes(fence: str, margin: str, line: str) -> bool:
     text = line.lstrip(" \t>" if ">" in margin else " \t")
     return (
-        text.startswith(fence)
+        bool(fence)
+        and text.startswith(fence)
         and not text.rstrip().strip(fence[0])
         and len(line) - len(text) < len(margin) + 4
     )

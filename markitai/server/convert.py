@@ -107,18 +107,14 @@ def _inline(name: str, content: str) -> Source:
 async def _convert(call: Call, source: Source, loaded: Loaded) -> dict[str, Any]:
     folder, temporary = call.service.output_dir(call.arguments, loaded.options)
     job = Job(source, loaded.options, folder, keep_chars=WHOLE_UP_TO, notices=tuple(loaded.notices))
-    librarian = librarian_of(call.service)
-    librarian.converting += 1
     try:
-        result = await call.service.pipeline.convert(job, progress=call.progress)
+        with librarian_of(call.service).converting(loaded.options):
+            result = await call.service.pipeline.convert(job, progress=call.progress)
     except BaseException:
         if temporary:
             with suppress(OSError):  # it stays if anything was written
                 folder.rmdir()
         raise
-    finally:
-        librarian.converting -= 1
-    librarian.tend_when_idle(loaded.options)
     reply = _present(result)
     if reply["truncated"]:
         from markitai.library.overview import way_to_read_on
