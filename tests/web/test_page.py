@@ -25,7 +25,8 @@ def links(word, count):
 
 def site_page(content, head="", menu=5):
     return (
-        f"<!doctype html><head>{head}</head><div class=top><ul class=menu>{links('Menu', menu)}</ul></div>"
+        f"<!doctype html><head>{head}</head>"
+        f"<div class=top><ul class=menu>{links('Menu', menu)}</ul></div>"
         f"<div class=content>{content}</div><div class=sidebar><ul>{links('Teaser', 6)}</ul></div>"
         "<footer><p>Copyright the ferry company</p></footer>"
     )
@@ -124,10 +125,9 @@ def test_a_thread_embedded_as_json_needs_no_browser():
         {"username": "asker", "cooked": "<p>When?</p>"},
         {"username": "helper", "cooked": "<p>Dawn.</p>"},
     ]
-    preloaded = json.dumps(
-        {"topic_7": json.dumps({"title": "Ferry", "post_stream": {"posts": posts}})}
-    )
-    html = f'<script src=/app.js></script><div hidden id=data-preloaded data-preloaded="{escape(preloaded)}">'
+    value = json.dumps({"topic_7": json.dumps({"title": "Ferry", "post_stream": {"posts": posts}})})
+    value = escape(value)
+    html = f'<script src=/app.js></script><div hidden id=data-preloaded data-preloaded="{value}">'
     assert (
         convert(html, "static")[1].strip() == "# Ferry\n\n**asker**\n\nWhen?\n\n**helper**\n\nDawn."
     )
@@ -138,7 +138,8 @@ def test_a_thread_embedded_as_json_needs_no_browser():
     [
         "<div id=root></div><script src=/app.js></script>",
         site_page("<main>Loading…</main>") + "<script src=/app.js></script>",
-        f"<main>{PROSE}<div id=t></div></main><script>document.getElementById('t').innerHTML = 1</script>",
+        f"<main>{PROSE}<div id=t></div></main>"
+        "<script>document.getElementById('t').innerHTML = 1</script>",
     ],
 )
 def test_a_page_that_scripts_build_asks_for_the_browser(html):

@@ -76,7 +76,8 @@ def test_spans_and_stacked_headers_keep_their_columns():
 
 
 def test_references_resolve_against_the_base():
-    html = '<a href="../a b">x</a> <a href="/c">y</a> <a href="#gone">z</a> <img src="//cdn.test/i.png">'
+    html = '<a href="../a b">x</a> <a href="/c">y</a> <a href="#gone">z</a>'
+    html += ' <img src="//cdn.test/i.png">'
     assert markdown(html, base_url="https://site.test/d/e") == (
         "[x](https://site.test/a%20b) [y](https://site.test/c) [z](https://site.test/d/e#gone) "
         "![](https://cdn.test/i.png)"
@@ -148,8 +149,10 @@ def test_hidden_text_is_left_out_with_a_warning(html):
     [
         "<style>@media print { p { display: none } }</style><p>Shown",
         "<style>@media (max-width: 600px) { p { display: none } }</style><p>Shown",
-        "<style>.a { display: none } @media (min-width: 40em) { .a { display: block } }</style><p class=a>Shown",
-        "<style>.a { display: none } :checked + .a { display: block }</style><i></i><p class=a>Shown",
+        "<style>.a { display: none } @media (min-width: 40em) { .a { display: block } }"
+        "</style><p class=a>Shown",
+        "<style>.a { display: none } :checked + .a { display: block }"
+        "</style><i></i><p class=a>Shown",
         "<style>p::before { display: none } p:unknown { display: none }</style><p>Shown",
         "<style>p { display: none }</style><p style='display:block'>Shown",
         "<style>#a:not(:has(*)), i:is(b, p, u) { display: none }</style><p><span>Shown",
@@ -167,8 +170,9 @@ def test_text_that_can_be_seen_or_opened_stays(html):
 
 def test_nesting_has_a_limit():
     assert markdown("<div>" * 500 + "deep") == "deep"
-    with pytest.raises(MarkitaiError, match="max_element_depth"):
-        markdown("<div>" * 600 + "deep")
+    for depth in (600, 500_000):
+        with pytest.raises(MarkitaiError, match="max_element_depth"):
+            markdown("<div>" * depth + "deep")
 
 
 TAGS = [

@@ -2,7 +2,7 @@
 
 from markitai.context import Context
 from markitai.document import Block, Document
-from markitai.readers.html.dom import parse
+from markitai.readers.html.dom import check_nesting, parse
 from markitai.readers.html.prepare import prepare
 from markitai.readers.html.structure import PictureResolver, StructureReader
 from markitai.source import Source
@@ -22,5 +22,7 @@ def read_fragment(
     resolve_picture: PictureResolver | None = None,
 ) -> list[Block]:
     """All that a reader of `html` sees. `resolve_picture` gives the bytes behind a `src`."""
-    page = prepare(parse(html), context.options.limits)
+    data, limits = html.encode(errors="replace"), context.options.limits
+    check_nesting(data, limits.max_element_depth)
+    page = prepare(parse(data), limits)
     return StructureReader(page, context, base_url, resolve_picture).read()

@@ -1,9 +1,13 @@
 """Parsing, and small questions about nodes."""
 
+import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import TypeAlias
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from markitai.errors import MarkitaiError, limit_exceeded
 
 Node: TypeAlias = LexborNode
 Tree: TypeAlias = LexborHTMLParser
@@ -21,6 +25,8 @@ BLOCK_TAGS = HEADINGS | words(
     "p pre section summary table tbody td tfoot th thead tr ul"
 )
 
+_NESTING_TAG = re.compile(rb"<(/?)(?:div|ul|ol|dl|blockquote|section|span|table)[\s>]", re.I)
+
 # Elements of our own, which the preparing steps leave for the structural reader.
 FORMULA, NOTE_REF, HIDDEN_TEXT = "markitai-formula", "markitai-note", "markitai-hidden"
 
@@ -29,6 +35,19 @@ def parse(html: str | bytes, *, scripting: bool = False) -> Tree:
     """With `scripting`, as in a browser, markup inside `noscript` cannot upset the page."""
     # With events on, Lexbor matches every style sheet rule against every element.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
+
+
+def too_deep(max_depth: int) -> MarkitaiError:
+    return limit_exceeded("The page's elements nest too deeply", "max_element_depth", max_depth)
+
+
+def check_nesting(html: bytes, max_depth: int) -> None:
+    """Refuse absurd nesting before parsing it, which takes time in the square of the depth."""
+    most = 20 * max_depth  # the parser closes many an element that the markup leaves open
+    if len(html) > 5 * most and html.count(b"<") > most:
+        steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(html))
+        if max(accumulate(steps), default=0) > most:
+            raise too_deep(max_depth)
 
 
 def attribute(node: Node, name: str) -> str:

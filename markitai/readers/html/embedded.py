@@ -42,9 +42,8 @@ def thread_html(tree: Tree) -> str:
         return ""
     for key, value in preloaded.items():
         match load_json(value) if key.startswith("topic_") and isinstance(value, str) else None:
-            case {"post_stream": {"posts": list(posts)}} as topic:
-                title = f"<h1>{escape(str(topic.get('title') or ''))}</h1>"
-                return title + "".join(
+            case {"title": title, "post_stream": {"posts": list(posts)}}:
+                return f"<h1>{escape(str(title))}</h1>" + "".join(
                     f"<dt>{escape(str(post.get('username') or ''))}</dt><div>{post['cooked']}</div>"
                     for post in posts
                     if isinstance(post, dict) and post.get("cooked") and not post.get("hidden")

@@ -32,13 +32,11 @@ def remove_hidden(
     concealed = hidden_by_sheet(body, sheet, on_white=on_white) if sheet else {}
     for node in body.css("[hidden], [style], font[color]"):
         attributes = node.attributes
+        means = means_of_hiding(attributes.get("style") or f"color:{attributes.get('color')}")
         if attributes.get("hidden", "until-found") != "until-found":
             concealed[node.mem_id] = node, "display"
-        elif means := means_of_hiding(
-            attributes.get("style") or f"color:{attributes.get('color')}"
-        ):
-            if means != WHITE_TEXT or on_white:
-                concealed[node.mem_id] = node, means
+        elif means and (means != WHITE_TEXT or on_white):
+            concealed[node.mem_id] = node, means
     controlled: set[str] | None = None
     for key, (node, means) in concealed.items():
         if key in notes or node.tag in ("html", "body", "main"):

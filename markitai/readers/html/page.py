@@ -8,7 +8,7 @@ from markitai.document import Document, Paragraph
 from markitai.errors import NeedsBrowser
 from markitai.readers.html import embedded, walls
 from markitai.readers.html.addresses import Base
-from markitai.readers.html.dom import Tree, parse
+from markitai.readers.html.dom import Tree, check_nesting, parse
 from markitai.readers.html.extract import keep_main_content
 from markitai.readers.html.furniture import has_furniture, remove_menus
 from markitai.readers.html.metadata import Declared
@@ -87,6 +87,7 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
 
 def _parse(source: Source, context: Context) -> Tree:
     data = source.read()
+    check_nesting(data, context.options.limits.max_element_depth)
     if not context.options.encoding and _is_utf8(data):  # whatever a re-saved page still declares
         return parse(data.removeprefix(b"\xef\xbb\xbf"), scripting=True)
     from markitai.readers.text import decode

@@ -4,7 +4,6 @@ import re
 import sys
 from dataclasses import dataclass
 
-from markitai.errors import MarkitaiError, limit_exceeded
 from markitai.limits import Limits
 from markitai.readers.html import stylesheet
 from markitai.readers.html.dom import Node, Tree, attribute, detach, element, text_of
@@ -27,11 +26,6 @@ class Prepared:
     has_checkboxes: bool
     is_self_contained: bool  # it links no style sheet or script
     is_whole: bool = True  # false once the main content has been picked
-
-    def too_deep(self) -> MarkitaiError:
-        return limit_exceeded(
-            "The page's elements nest too deeply", "max_element_depth", self.max_depth
-        )
 
 
 def prepare(tree: Tree, limits: Limits) -> Prepared:

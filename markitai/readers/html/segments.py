@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from markitai.readers.html.dom import BLOCK_TAGS, Node
+from markitai.readers.html.dom import BLOCK_TAGS, Node, too_deep
 from markitai.readers.html.prepare import Prepared
 
 _BOXES = (BLOCK_TAGS - {"td", "th", "tbody", "thead", "tfoot"}) | {"button", "label"}
@@ -64,7 +64,7 @@ def segment(page: Prepared) -> Segments:
     def visit(node: Node | None, owner: int, within: int, depth: int) -> None:
         nonlocal linked, bold, inlines, images
         if depth > max_depth:
-            raise page.too_deep()
+            raise too_deep(max_depth)
         while node is not None:
             tag = node.tag
             kind = kind_of(tag)

@@ -100,7 +100,7 @@ class StructureReader:
     def _children(self, parent: Node) -> None:
         self._depth += 1
         if self._depth > self._page.max_depth:
-            raise self._page.too_deep()
+            raise dom.too_deep(self._page.max_depth)
         node = parent.first_child
         while node is not None:
             tag = node.tag
@@ -254,13 +254,10 @@ class StructureReader:
         self._link = outer
 
     def _code(self, node: Node) -> None:
-        parent = node.parent
-        is_alone = parent is not None and parent.tag != "p" and not self._inlines
-        if (
-            is_alone
-            and node.css_first("br, div, .line")
-            and len(parent.text()) < len(node.text()) + 40
-        ):  # type: ignore[union-attr]
+        """Some highlighters set lines of code in a `code` that has no `pre` around it."""
+        holder = node.parent or node
+        has_lines = not self._inlines and holder.tag != "p" and node.css_first("br, div, .line")
+        if has_lines and len(holder.text(strip=True)) < len(node.text(strip=True)) + 40:
             self._listing(node)
         else:
             self._styled_children(node, CODE, None)
