@@ -1,12 +1,14 @@
 """A zip of XML parts, opened within the limits on unpacking and nesting."""
 
+import os
 import posixpath
 import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, Self, TypeAlias
+from functools import lru_cache
+from typing import BinaryIO, NamedTuple, Self, TypeAlias, cast
 
 from lxml import etree
 
@@ -18,6 +20,7 @@ from markitai.source import Source
 Element: TypeAlias = etree._Element
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+_ENCRYPTED = 1  # a member's flag
 _LIBXML_DEPTH = 256  # what libxml2 allows unless told that the tree is huge
 _BOMB_RATIO = 400  # deflate reaches 1,032; generated tables reach about 300
 _STRICT_NAMESPACE = re.compile(rb'(?<==["\'])http://purl\.oclc\.org/ooxml/(\w+)/')
@@ -41,6 +44,7 @@ class Package:
         )
         with self._unzipping():
             self._zip = zipfile.ZipFile(source.path or source.open())
+        self._file = cast("BinaryIO", self._zip.fp)
         self._members = {
             info.filename.replace("\\", "/").lstrip("/").lower(): info
             for info in self._zip.infolist()
@@ -67,8 +71,11 @@ class Package:
         """A part that must be there."""
         info = self._required(name)
         self._check_parsable(name, info.file_size)
-        with self._unzipping(), self._zip.open(info) as stream:
-            return stream.read(info.file_size + 1)  # unbounded, it would trust no declared size
+        with self._unzipping():
+            if info.compress_type == zipfile.ZIP_DEFLATED and not info.flag_bits & _ENCRYPTED:
+                return self._inflate(info)
+            with self._zip.open(info) as stream:
+                return stream.read(info.file_size + 1)  # unbounded, it would inflate any size
 
     def stream(self, name: str, block_size: int) -> Iterator[bytes]:
         info = self._required(name)
@@ -88,9 +95,14 @@ class Package:
         """A part that must be there, with Strict namespaces changed to the usual ones."""
         return self.parse(self.read(name), name)
 
-    def optional_xml(self, name: str | None) -> Element | None:
-        """A part that the document can do without. Damage to it is a warning."""
+    def optional_xml(self, name: str | None, *, without: bytes = b"") -> Element | None:
+        """A part that the document can do without. Damage to it is a warning.
+
+        `without` is the tag of a large element that is not worth parsing.
+        """
         data = self.optional(name)
+        if data and without and (end := data.find(b"</%b>" % without)) >= 0:
+            data = data[: data.find(b"<" + without)] + data[end + len(without) + 3 :]
         try:
             return self.parse(data, name or "") if data else None
         except MarkitaiError as error:
@@ -143,8 +155,7 @@ class Package:
                 external = entry.get("TargetMode") == "External"
                 kind = entry.get("Type", "").rpartition("/")[2]
                 if not external and kind != "hyperlink":
-                    target = posixpath.join(folder, target.replace("\\", "/"))
-                    target = posixpath.normpath(target).lstrip("/")
+                    target = _resolve(folder, target)
                 found[entry.get("Id", "")] = Relationship(kind, target, external)
         return found
 
@@ -162,8 +173,8 @@ class Package:
         found = self.relationships(part).values()
         return [entry.target for entry in found if entry.kind == kind and not entry.external]
 
-    def related_xml(self, part: str, kind: str) -> Element | None:
-        return self.optional_xml(next(iter(self.related(part, kind)), None))
+    def related_xml(self, part: str, kind: str, *, without: bytes = b"") -> Element | None:
+        return self.optional_xml(next(iter(self.related(part, kind)), None), without=without)
 
     def main_part(self, usual: str) -> str:
         return next((name for name in self.related("", "officeDocument") if name in self), usual)
@@ -177,6 +188,17 @@ class Package:
         self.context.unpacked_bytes += size
         if self.context.unpacked_bytes > self.context.options.limits.max_unpacked_bytes:
             raise self._too_large("unpacks to too much")
+
+    def _inflate(self, info: zipfile.ZipInfo) -> bytes:
+        """For a small part, setting up zipfile's stream costs more than inflating."""
+        self._file.seek(info.header_offset + 26)  # the lengths of the name and the extra field
+        name, extra = (int.from_bytes(self._file.read(2), "little") for _ in range(2))
+        self._file.seek(name + extra, os.SEEK_CUR)
+        packed = self._file.read(min(info.compress_size, 2 * info.file_size + 1024))
+        data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, info.file_size + 1)
+        if zlib.crc32(data) != info.CRC:
+            raise zipfile.BadZipFile
+        return data
 
     def _member(self, name: str) -> zipfile.ZipInfo | None:
         found = self._members.get(name.lower())
@@ -227,3 +249,8 @@ class Package:
         return limit_exceeded(
             f"{self.source.name} is nested too deeply", "max_element_depth", limit
         )
+
+
+@lru_cache(maxsize=1024)  # every file of a kind uses the same few names
+def _resolve(folder: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, target.replace("\\", "/"))).lstrip("/")

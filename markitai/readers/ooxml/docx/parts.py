@@ -21,7 +21,9 @@ class Parts:
         self.package = package
         self.main = package.main_part("word/document.xml")
         self.root, folded = parse_folded(package, self.main)
-        self.styles = Styles(package.related_xml(self.main, "styles"), folded)
+        self.styles = Styles(
+            package.related_xml(self.main, "styles", without=b"w:latentStyles"), folded
+        )
         self.graphics = Graphics(package)
         self.cited_notes: dict[tuple[str, str], str] = {}  # kind and id to label
         self.bookmarks: dict[str, Heading] = {}
