@@ -125,7 +125,7 @@ def _is_item(before: Piece, after: Piece) -> bool:
 
 def _clearings(rows: list[TextRow]) -> list[tuple[float, float, float]]:
     """Where less text crosses than to either side: the middle, how much crosses, the width."""
-    events = []
+    events: list[tuple[float, int]] = []
     for number, row in enumerate(rows):
         # Headings above groups of columns, and above groups of rows, cross gutters by design.
         weight = 2 if number < 2 or (len(row) == 1 and number < len(rows) / 2) else 4

@@ -52,7 +52,7 @@ def _model() -> Any:
     # Unless this hook is taken, the import loads a second, larger model and switches it on for
     # every other user of PyMuPDF in the process.
     hook = pymupdf._get_layout
-    pymupdf._get_layout = hook or list  # type: ignore[assignment]
+    pymupdf._get_layout = hook or list
     try:
         from pymupdf.layout.onnx.BoxRFDGNN import BoxRFDGNN
     finally:
