@@ -21,7 +21,7 @@ from markitai.layout.hyphens import Vocabulary
 from markitai.layout.inlines import BREAK, without_style, wrapped
 from markitai.layout.lists import Lists, drop_false_markers
 from markitai.layout.page import FoundTable
-from markitai.layout.patterns import ends_sentence, is_unspaced
+from markitai.layout.patterns import CONTINUED, ends_sentence, is_unspaced
 from markitai.layout.pieces import LaidPage, Piece
 from markitai.layout.tables import join_across_pages
 
@@ -54,6 +54,7 @@ class Flow:
         self._lists.turn()
         pieces = [piece for piece in page.pieces if piece.kind not in ("note", "margin", "turned")]
         drop_false_markers(pieces)
+        self._drop_continuation_notices(pieces)
         pending = deque(_with_listings_joined(pieces))
         self._resume_paragraph(pending)
         while pending:
@@ -70,6 +71,14 @@ class Flow:
         for inlines in self._hyphenated:
             self._vocabulary.mend(inlines)
         return self._blocks
+
+    def _drop_continuation_notices(self, pieces: list[Piece]) -> None:
+        """Such a line would keep the halves of a table apart."""
+        after_table = self._last and self._last.table
+        if after_table and len(pieces) > 1 and pieces[1].table and _says_continued(pieces[0]):
+            del pieces[0]
+        if len(pieces) > 1 and pieces[-2].table and _says_continued(pieces[-1]):
+            del pieces[-1]
 
     def _place_starts(self, home: list[Block]) -> None:
         if home is self._blocks and self._deferred:
@@ -216,6 +225,10 @@ class Flow:
     def _watch_hyphens(self, piece: Piece, inlines: list[Inline]) -> None:
         if BREAK in piece.text:
             self._hyphenated.append(inlines)
+
+
+def _says_continued(piece: Piece) -> bool:
+    return piece.rows < 3 and bool(CONTINUED.search(piece.text))
 
 
 def _is_unfinished(piece: Piece) -> bool:

@@ -33,7 +33,8 @@ def _goes_on(parts: list[Line], line: Line) -> bool:
     last = parts[-1]
     left, _, right, bottom = line.box
     size = max(last.runs[0].size, line.runs[0].size)
-    if len(parts) > 60 or (left < parts[0].box[0] + size and len(last.text) > 3):
+    is_stacked = len(last.text) <= 3 and len(line.text) < _SHORT
+    if len(parts) > 60 or (left < parts[0].box[0] + size and not is_stacked):
         return False
     reach = max(part.box[2] for part in parts)
     if left > reach + 1.2 * size:

@@ -9,6 +9,7 @@ from markitai.layout.boxes import bounds
 from markitai.layout.patterns import (
     BULLETS,
     CONTENTS,
+    CONTINUED,
     DASHES,
     DIVISION,
     SECTION_NUMBER,
@@ -59,11 +60,11 @@ def find_headings(
     if not declared:
         declared = {id(piece): piece.vote for piece, _ in scored if piece.vote > 0}
     # A type that marks headings elsewhere in the document marks one here too.
-    sure = Counter(p.look for p, score in scored if score >= _THRESHOLD + 1 or id(p) in declared)
+    sure = Counter(p.look for p, score in scored if score >= _THRESHOLD or id(p) in declared)
     seen = Counter(piece.look for piece, _ in scored)
     headings = []
     for piece, score in scored:
-        if piece.look != body and sure[piece.look] >= max(2, 0.5 * seen[piece.look]):
+        if piece.look != body and sure[piece.look] >= max(3, 0.5 * seen[piece.look]):
             score += 1
         if score >= _THRESHOLD or id(piece) in declared:
             headings.append(piece)
@@ -124,7 +125,7 @@ def _may_be_heading(piece: Piece, body: Look) -> bool:
         or (piece.marker and piece.marker in BULLETS + DASHES)
     ):
         return False
-    return any(map(str.isalpha, piece.text))
+    return any(map(str.isalpha, piece.text)) and not CONTINUED.search(piece.text)
 
 
 def _type_score(piece: Piece, after: Piece | None, body: Look) -> float:

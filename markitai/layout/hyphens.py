@@ -19,7 +19,7 @@ def _words(text: str) -> frozenset[str]:
 _FIRST_HALVES = _words(
     "self well non cross half ill high low long short full two three four five six third first "
     "second twenty thirty forty fifty sixty seventy eighty ninety so quasi user open real large "
-    "small one"
+    "small one left right"
 )
 _SECOND_HALVES = _words(
     "based related specific oriented driven free like term level scale wide known defined owned "
@@ -73,7 +73,9 @@ class Vocabulary:
 
     def _joint(self, before: str, after: str) -> str:
         head, tail = before.rpartition("-")[2].lower(), after.partition("-")[0].lower()
-        if self._has(f"{before}-{after}".lower()) or self._has(f"{head}-{tail}"):
+        if self._has(f"{before}-{after}".lower()) or any(
+            self._has(f"{head}-{tail}{s}") for s in ("", "s")
+        ):
             return "" if self._has(head + tail) and self._is_hyphenated else "-"
         if self._has(head + tail):
             return ""

@@ -43,6 +43,7 @@ class Lists:
         self._blocks = blocks
         self._levels: list[_Level] = []
         self._moved = False
+        self._top = 0.0  # of the latest item
 
     def close(self) -> None:
         self._levels.clear()
@@ -66,6 +67,9 @@ class Lists:
     def add_item(self, piece: Piece) -> Paragraph:
         marker, levels, left = piece.marker, self._levels, _marker_left(piece)
         family = _family(marker)
+        if levels and abs(piece.box[1] - self._top) < 3 and not self._moved:  # side by side
+            levels[-1].left, levels[-1].hang = left, piece.hang
+        self._top = piece.box[1]
         self._unwind(piece, family)
         match = _ARABIC.fullmatch(marker)
         number = int(match[1]) if match else None

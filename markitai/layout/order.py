@@ -132,8 +132,8 @@ class _Cutter:
         # A column that starts lower than its neighbour is painted before it.
         starts_lower = is_close and any(place < above[0] for place in _places(below[0]))
         if not any(map(painted_amid, below)):
-            return starts_lower and (is_prose or len(below[0]) > 1)
-        return painted_amid(below[0]) or (is_close and (is_prose or not _places(below[0])))
+            return starts_lower and (any(map(_is_prose, columns)) or len(below[0]) > 1)
+        return is_close or painted_amid(below[0])
 
     def _untangle(self, pieces: list[Piece], depth: int) -> list[Piece]:
         """No straight cut exists: something juts into the text. Order the rest, then place it."""

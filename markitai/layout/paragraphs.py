@@ -1,5 +1,7 @@
 """Rows become paragraphs and listings, by geometry alone: paint order may be anything."""
 
+import math
+import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import Literal, TypeAlias
@@ -32,7 +34,25 @@ def build_paragraphs(rows: list[Row], note_marks: set[str], *, ocr: bool) -> lis
     """`note_marks` are the page's superscripts: a row that starts with one may be a footnote."""
     stacks = _stacks(rows)
     splitter = _Splitter(_leadings(stacks, ocr), note_marks, ocr)
-    return [piece for stack in stacks for piece in splitter.split(stack)]
+    return [piece for stack in stacks for piece in splitter.split(stack, _least_edge(stack, rows))]
+
+
+def _least_edge(stack: list[Row], rows: list[Row]) -> float:
+    """How far a few short rows could have run. Alone, they cannot show where the column ends."""
+    if not 1 < len(stack) < 8 or any(
+        row.text[0].islower() or is_right_to_left(row.text) for row in stack
+    ):
+        return -math.inf
+    left, top, right, bottom = bounds([row.box for row in stack])
+    if any(row.box[0] > right and row.box[1] < bottom and row.box[3] > top for row in rows):
+        return -math.inf
+    size = stack[0].look.size
+    near = [
+        row
+        for row in rows
+        if abs(row.box[0] - left) < 2 and row.look.size == size and abs(row.box[1] - top) < 150
+    ]
+    return max((row.box[2] for row in near), default=-math.inf)
 
 
 def _stacks(rows: list[Row]) -> list[list[Row]]:
@@ -108,7 +128,7 @@ class _Splitter:
         self._note_marks = note_marks
         self._ocr = ocr
 
-    def split(self, stack: list[Row]) -> list[Piece]:
+    def split(self, stack: list[Row], least_edge: float) -> list[Piece]:
         mirrored = is_right_to_left(stack[0].text) or is_right_to_left(stack[-1].text)
         boxes = [_mirror(row.box) if mirrored else row.box for row in stack]
         rights = [box[2] for box in boxes]
@@ -117,14 +137,18 @@ class _Splitter:
         breaks: set[int] = set()
         in_code = _is_code(stack[0], after_code=False)
         for index, row in enumerate(stack, 1):
-            edge = max(rights[max(index - 1 - _WINDOW, 0) : index + _WINDOW])
+            edge = max(least_edge, *rights[max(index - 1 - _WINDOW, 0) : index + _WINDOW])
+            if edge - boxes[index - 1][0] < 16 * row.look.size and not _wraps_near(stack, index):
+                edge = max(rights[max(index - 12, 0) : index + 12] + [edge])
             room = (edge - rights[index - 1]) / row.look.size
             joint: _Joint = "paragraph"
             next_is_code = False
             if index < len(stack):
                 next_is_code = _is_code(stack[index], after_code=in_code)
                 if in_code:
-                    joint = "wrap" if next_is_code else "paragraph"
+                    # Terms with descriptions beside them are no listing.
+                    is_next = stack[index].painted - row.painted == 1 or len(row.text) > 16
+                    joint = "wrap" if next_is_code and is_next else "paragraph"
                 else:
                     joint = self._joint(stack, boxes, first, index, room, next_is_code)
             if joint == "line":
@@ -154,6 +178,8 @@ class _Splitter:
         if code:
             return "wrap" if is_full and abs(indent) < 0.3 and len(upper.text) > 25 else "paragraph"
         finished = ends_sentence(upper.text)
+        if finished and lower.runs[0].style & CODE and indent < 0.3 and room > 1.5:
+            return "paragraph"
         goes_on = text[0].islower() and not finished
         if self._starts_item(stack[first], lower, is_full and not finished, indent):
             return "paragraph"
@@ -216,6 +242,11 @@ class _Splitter:
         if text[0].isdigit() and text.partition(" ")[0] in self._note_marks:
             return not mid_sentence or indent < -0.3 or opening.text[0].isdigit()
         return not mid_sentence and bool(SOURCE_NOTE.match(text))
+
+
+def _wraps_near(stack: list[Row], index: int) -> bool:
+    """Narrow rows are prose beside a picture if some start in mid-sentence."""
+    return any(row.text[0].islower() for row in stack[max(index - 2, 0) : index + 2])
 
 
 def _mirror(box: Box) -> Box:
@@ -330,5 +361,5 @@ def _is_caption(text: str, runs: list[Run]) -> bool:
     match = CAPTION.match(text)
     if not match:
         return bool(SOURCE_NOTE.match(text)) and text[0] in "SQF"
-    rest = text[match.end() :].lstrip("0123456789.- ")
+    rest = re.sub(r"^[\d.-]*(?:[a-z](?:[–-][a-z])?\b)?\s*", "", text[match.end() :])
     return not rest[:1].islower() or len(runs[0].text) < 16

@@ -33,6 +33,10 @@ CONTENTS = re.compile(
     r"(?i)(?:table of |brief )?contents?|list of (?:figures|tables)|index|inhalt(?:sverzeichnis)?"
     r"|sommaire|table des matières|[ií]ndice|содержание|目\s*[次录錄]"
 )
+CONTINUED = re.compile(
+    r"(?i)(?:^|[(\[—–,-] ?)(?:continued|cont(?:[’']?d|\.)|fortsetzung|suite|续|続き)"
+    r"(?: (?:on|from) (?:the )?(?:next|previous) page)?[.)\]]*$"
+)
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,7}")
 SPACED_DOTS = re.compile(r"\.(?: \.){3,}")
 ENTRY = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxl]{1,7})(?:, ?\d+)*$")

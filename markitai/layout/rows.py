@@ -169,6 +169,8 @@ def _belong_together(left: Row, right: Row, edges: Counter[int]) -> bool:
     gap = (right.box[0] - left.box[2]) / size
     if right.entered or left.entered:
         is_tick = right.text in "☐☑"
+        if is_tick and left.text[0] in "☐☑":
+            return False
         return gap < 1.5 if is_tick or left.entered else gap < 25
     if gap < -1:
         return False
@@ -183,6 +185,8 @@ def _belong_together(left: Row, right: Row, edges: Counter[int]) -> bool:
         return gap < (3.5 if in_sequence else 1.5)
     if in_sequence and left.runs[-1].style & right.runs[0].style & CODE:
         return True
+    if in_sequence and left.look.style & CODE and len(left.text) < 17 and gap < 6:
+        return True  # a term and its description
     edge = round(right.box[0] / 2)
     starts_column = edges[edge - 1] + edges[edge] + edges[edge + 1] >= 3
     if starts_column and (len(left.text) > 14 or not in_sequence):

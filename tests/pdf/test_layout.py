@@ -16,7 +16,7 @@ from markitai.layout.hyphens import Vocabulary
 from markitai.layout.inlines import BREAK
 from markitai.layout.page import Line, Page, Run
 from markitai.writers.markdown import to_markdown
-from tests.pdf.pages import PROSE, new_pdf, prose, put, reading
+from tests.pdf.pages import PROSE, append_content, new_pdf, prose, put, reading
 
 OTHER = (
     "Dredging goes on through the winter months, when fewer ships call and the channel can be "
@@ -177,11 +177,12 @@ def test_hyphens_at_line_ends(broken, elsewhere, mended):
 
 def test_loose_accents_and_drawn_underscores_are_whole():
     pdf = new_pdf()
-    put(pdf[0], 100, "Poincar´e and Schr¨odinger")
+    back = b"[(Poincar) -100 (\\264) 450 (e in Ka) 450 (\\250) -100 (utokeino, 5\\264 high)] TJ"
+    append_content(pdf[0], b"BT /helv 11 Tf 72 742 Td " + back + b" ET")
     put(pdf[0], 200, "size")
     put(pdf[0], 200, "t", x=97)
     pdf[0].draw_rect((92.5, 199.6, 96.5, 200), fill=(0, 0, 0), color=None)
-    assert reading(pdf).markdown == "Poincaré and Schrödinger\n\nsize_t"
+    assert reading(pdf).markdown == "Poincaré in Käutokeino, 5´ high\n\nsize_t"
 
 
 def test_cjk_rows_join_without_spaces():
@@ -191,19 +192,34 @@ def test_cjk_rows_join_without_spaces():
     assert reading(pdf).markdown == text
 
 
-def test_right_to_left_and_tagged_text_as_a_browser_prints_it(chromium, tmp_path):
+def test_a_page_as_a_browser_prints_it(chromium, tmp_path):
     arabic = "السلام عليكم في عام 2024 مع Python الآن (لا بأس) والإنتاج."
     hebrew = "שלום עולם, זהו מבחן של 15 מילים."
     (tmp_path / "a.html").write_text(
         f'<meta charset="utf-8"><body style="font-family:DejaVu Sans"><p dir="rtl">{arabic}</p>'
-        f'<p dir="rtl">{hebrew}</p><h1 style="font:inherit">plain heading</h1><p>{PROSE}</p>',
+        f'<p dir="rtl">{hebrew}</p><h1 style="font:inherit">plain heading</h1><p>{PROSE}</p>'
+        "<ul><li>Costs <del>ten</del> nine pounds<ul><li>Nested</ul><li>Last</ul>"
+        "<p>Harbour Office<br>12 Quay Street<br>Leith</p>",
         encoding="utf-8",
     )
     flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--print-to-pdf=a.pdf"]
     flags += ["--user-data-dir=profile", "--host-resolver-rules=MAP * ~NOTFOUND"]
     subprocess.run([chromium, *flags, "a.html"], cwd=tmp_path, check=True, capture_output=True)
-    markdown = reading((tmp_path / "a.pdf").read_bytes()).markdown
-    assert markdown == f"{arabic}\n\n{hebrew}\n\n# plain heading\n\n{PROSE}"
+    assert reading((tmp_path / "a.pdf").read_bytes()).markdown.split("\n\n") == [
+        arabic,
+        hebrew,
+        "# plain heading",
+        PROSE,
+        "- Costs ~~ten~~ nine pounds\n  - Nested\n- Last",
+        "Harbour Office  \n12 Quay Street  \nLeith",
+    ]
+
+
+def test_vertical_text_set_glyph_by_glyph():
+    pdf = new_pdf()
+    for column, text in enumerate(["港の事務所は灯台を", "通る船を記録する。"]):
+        put(pdf[0], 200, *text, x=400 - 18 * column, font="japan")
+    assert reading(pdf).markdown == "港の事務所は灯台を通る船を記録する。"
 
 
 fragments = st.tuples(

@@ -11,7 +11,7 @@ from itertools import groupby
 from markitai.layout.boxes import bounds, overlap
 from markitai.layout.page import Box, Word
 from markitai.layout.patterns import RIGHT_TO_LEFT, is_right_to_left
-from markitai.readers.pdf.painting import Painting, Raw
+from markitai.readers.pdf.painting import Painting, Raw, line_text
 
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")
 
@@ -32,14 +32,14 @@ class _Glyph:
 
 def reorder_lines(painting: Painting) -> list[Word]:
     """Rewrite the spans of such lines, and return their words."""
-    detailed = {block["number"]: block for block in painting.text_page.extractRAWDICT()["blocks"]}
+    details = painting.details()
     words: list[Word] = []
     for block in painting.texts:
-        from_right = is_right_to_left("".join(map(_text, block["lines"])))
+        from_right = is_right_to_left("".join(map(line_text, block["lines"])))
         lines: list[Raw] = []
-        for fragments in _by_row(block["lines"], detailed[block["number"]]["lines"]):
+        for fragments in _by_row(block["lines"], details[block["number"]]):
             line = fragments[0][0]
-            text = "".join(_text(fragment) for fragment, _ in fragments)
+            text = "".join(line_text(fragment) for fragment, _ in fragments)
             if abs(line["dir"][0]) < 0.98 or not RIGHT_TO_LEFT.search(text):
                 lines += (fragment for fragment, _ in fragments)
                 continue
@@ -51,10 +51,6 @@ def reorder_lines(painting: Painting) -> list[Word]:
                     words.append(_word(list(group)))
         block["lines"] = lines
     return words
-
-
-def _text(line: Raw) -> str:
-    return "".join(span["text"] for span in line["spans"])
 
 
 def _by_row(lines: list[Raw], details: list[Raw]) -> list[list[tuple[Raw, Raw]]]:

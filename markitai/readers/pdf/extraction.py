@@ -9,6 +9,7 @@ from markitai.context import Context
 from markitai.layout.boxes import area, holds_middle, overlap
 from markitai.layout.page import Box, Line, Page, Shape, Word
 from markitai.layout.patterns import RIGHT_TO_LEFT
+from markitai.readers.pdf.accents import LOOSE_ACCENT, attach_accents
 from markitai.readers.pdf.annotations import read_annotations
 from markitai.readers.pdf.bidi import reorder_lines
 from markitai.readers.pdf.catalog import has_entry
@@ -47,9 +48,10 @@ def extract_page(
             )
     restore_underscores(painting)
     lines = read_lines(painting.texts)
-    reordered: list[Word] = []
-    if RIGHT_TO_LEFT.search("".join([line.text for line in lines if not line.text.isascii()])):
-        reordered = reorder_lines(painting)
+    text = "\n".join([line.text for line in lines])
+    respelt = attach_accents(painting) if LOOSE_ACCENT.search(text) else {}
+    reordered = reorder_lines(painting) if RIGHT_TO_LEFT.search(text) else []
+    if respelt or reordered:
         lines = read_lines(painting.texts)
     shapes = [
         Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
@@ -61,12 +63,15 @@ def extract_page(
     overlays.attach_links(pdf_page)
     overlays.strike_out(shapes)
     lines += added.lines
+    pictured = sum(area(image.box) for image in painting.images) / area(page_box)
+    if context.options.ocr.enabled and not lines and pictured > 0.7:
+        store = PictureStore(context, enabled=False)  # a scan, which its text will replace
     page = Page(
         number,
         page_box[2],
         page_box[3],
         lines,
-        cache(lambda: _words(painting, hidden, reordered, added.lines)),
+        cache(lambda: _words(painting, hidden, respelt, reordered, added.lines)),
         shapes,
         (store or PictureStore(context)).figures(painting.images, number),
         comments=added.comments,
@@ -99,10 +104,14 @@ def _in_margin(line: Line, page: Page) -> bool:
 
 
 def _words(
-    painting: Painting, hidden: list[Box], reordered: list[Word], entered: list[Line]
+    painting: Painting,
+    hidden: list[Box],
+    respelt: dict[str, str],
+    reordered: list[Word],
+    entered: list[Line],
 ) -> list[Word]:
     words: list[Word] = [
-        (left, top, right, bottom, text if text.isascii() else clean_text(text))
+        (left, top, right, bottom, text if text.isascii() else clean_text(respelt.get(text, text)))
         for left, top, right, bottom, text, *_ in painting.text_page.extractWORDS()
     ]
     if reordered:

@@ -17,17 +17,8 @@ from markitai.readers.pdf.vertical import with_vertical_text_joined
 _FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
 _SPACED_OUT = re.compile(r"[A-Z](?: {1,3}[A-Z\d]){4,}")
 _SUPERIOR_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_COMBINING = dict(
-    zip(
-        "´`¨ˆ˜¯˘˙˚˝ˇ¸˛",
-        "\u0301\u0300\u0308\u0302\u0303\u0304\u0306\u0307\u030a\u030b\u030c\u0327\u0328",
-        strict=True,
-    )
-)
-# TeX's older encodings paint the accent first, then the letter. A grave may be a backtick.
-_LOOSE_ACCENT = re.compile(r"([´¨ˆ˜¯˘˙˚˝ˇ¸˛]|(?<=[a-z])`(?=[aeiouı]))([A-Za-zı])")
 _NEEDS_CARE = re.compile(
-    "[\x00-\x1f`\x7f-\x9f´¨ˆ˜¯˘˙˚˝ˇ¸˛\u0300-\u036f\u200b\u2e80-\u2fdf\u3099\u309a"
+    "[\x00-\x1f\x7f-\x9f\u0300-\u036f\u200b\u2e80-\u2fdf\u3099\u309a"
     "\uf020-\uf0ff\ufb00-\ufdff\ufe70-\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
 )
 _UNPRINTED = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff\U000e0000-\U000e007f]")
@@ -49,7 +40,7 @@ def clean_text(text: str, font: str = "") -> str:
         return text
     text = _UNPRINTED.sub("", decode_symbols(text, font).replace("\t", " "))
     text = _GLYPH_VARIANTS.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return unicodedata.normalize("NFC", _LOOSE_ACCENT.sub(_compose, text))
+    return unicodedata.normalize("NFC", text)
 
 
 def span_size(span: Raw) -> float:
@@ -60,12 +51,6 @@ def span_size(span: Raw) -> float:
         if not 0.5 * height < size < 2 * height:
             return height
     return size
-
-
-def _compose(match: re.Match[str]) -> str:
-    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _COMBINING[match[1]])
-    is_apostrophe = match[1] == "´" and match[2] == "s"
-    return letter if len(letter) == 1 and not is_apostrophe else match[0]
 
 
 def _read_line(raw: Raw) -> Line | None:
@@ -110,7 +95,7 @@ def _read_line(raw: Raw) -> Line | None:
             box = bounds((first["bbox"], last["bbox"]))
         if first["char_flags"] & mupdf.FZ_STEXT_UNICODE_IS_CID:
             text = decode_glyph_codes(text, font)
-        elif not (text.isascii() and text.isprintable()) or "`" in text:
+        elif not (text.isascii() and text.isprintable()):
             text = clean_text(text, font)
         runs.append(Run(box, text, size, style, font, first["color"]))
     _trim(runs)

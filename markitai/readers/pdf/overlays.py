@@ -1,4 +1,4 @@
-"""What lies over a stretch of text and changes its meaning: a link, or a line that strikes it out."""
+"""What lies over a stretch of text and changes its meaning: a link, or a line through it."""
 
 import math
 from bisect import bisect_left, bisect_right

@@ -1,6 +1,8 @@
 """One pass over a page's content: its text, paths and images, in the order they are painted."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
 
 import pymupdf
@@ -40,6 +42,22 @@ class Painting(NamedTuple):
     paths: list[Raw]
     images: list[PaintedImage]
 
+    def details(self) -> dict[int, list[Raw]]:
+        """By block number, the lines again with the place of each glyph. This is slow."""
+        with _plain_boxes():
+            blocks = self.text_page.extractRAWDICT()["blocks"]
+        return {block["number"]: block["lines"] for block in blocks if "lines" in block}
+
+
+@contextmanager
+def _plain_boxes() -> Iterator[None]:
+    """Correcting glyph boxes is slow, and heights come from the type size anyway."""
+    pymupdf.TOOLS.unset_quad_corrections(True)
+    try:
+        yield
+    finally:
+        pymupdf.TOOLS.unset_quad_corrections(False)
+
 
 def paint_upright(pdf_page: pymupdf.Page, *, everything: bool = False) -> Painting:
     """Turns `pdf_page` itself if most of its text runs sideways, so that all who use it agree.
@@ -59,6 +77,10 @@ def run_all_layers(pdf_page: pymupdf.Page, device: mupdf.FzDevice) -> None:
     mupdf.pdf_run_page_contents_with_usage(page, device, mupdf.FzMatrix(), usage, mupdf.FzCookie())
 
 
+def line_text(line: Raw) -> str:
+    return "".join([span["text"] for span in line["spans"]])
+
+
 def box_of(rect: Any) -> Box:
     return rect.x0, rect.y0, rect.x1, rect.y1
 
@@ -74,9 +96,8 @@ def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
         found = mupdf.FzStextPage(commands, mupdf.FzStextOptions(_FLAGS))
     text_page = pymupdf.TextPage(found)
     images = _take_images(text_page)
-    pymupdf.TOOLS.unset_quad_corrections(True)  # slow, and heights come from the type size
-    blocks = text_page.extractDICT()["blocks"]
-    pymupdf.TOOLS.unset_quad_corrections(False)
+    with _plain_boxes():
+        blocks = text_page.extractDICT()["blocks"]
     texts = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT]
     paths = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR]
     return Painting(commands, text_page, texts, paths, images)
