@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
     from playwright.async_api import Playwright
 
+    from markitai.sources.tabs import Tabs
+
 IDLE_SECONDS = 60.0
 _PAGES_AT_ONCE = 6
 _COMMANDS = (
@@ -84,14 +86,14 @@ def install_browser() -> None:
 class Browser:
     def __init__(self) -> None:
         self._driver: Playwright | None = None
-        self._chromium: Chromium | None = None
+        self._tabs: Tabs | None = None
         self._changing = asyncio.Lock()
         self._pages = asyncio.Semaphore(_PAGES_AT_ONCE)
         self._leases = 0
         self._idle_timer: asyncio.Task[None] | None = None
 
     @asynccontextmanager
-    async def lease(self, options: Options) -> AsyncIterator["Chromium"]:
+    async def lease(self, options: Options) -> AsyncIterator["Tabs"]:
         self._leases += 1
         try:
             async with self._pages:
@@ -108,11 +110,15 @@ class Browser:
             self._idle_timer.cancel()
         await self._stop()
 
-    async def _running(self, options: Options) -> "Chromium":
+    async def _running(self, options: Options) -> "Tabs":
+        from markitai.sources.tabs import Tabs
+
         async with self._changing:
-            if self._chromium is None or not self._chromium.is_connected():
-                self._chromium = await self._launch(options)
-            return self._chromium
+            if self._tabs and not self._tabs.chromium.is_connected():
+                await self._tabs.aclose()
+                self._tabs = None
+            self._tabs = self._tabs or Tabs(await self._launch(options))
+            return self._tabs
 
     async def _launch(self, options: Options) -> "Chromium":
         program = find_browser(options)
@@ -145,12 +151,13 @@ class Browser:
 
     async def _stop(self) -> None:
         async with self._changing:
-            chromium, driver = self._chromium, self._driver
-            self._chromium = self._driver = None
+            tabs, driver = self._tabs, self._driver
+            self._tabs = self._driver = None
             if driver:
                 from playwright.async_api import Error
 
-                with suppress(Error):
-                    if chromium:
-                        await chromium.close()
+                if tabs:
+                    with suppress(Error):
+                        await tabs.chromium.close()
+                    await tabs.aclose()
                 await driver.stop()

@@ -56,8 +56,8 @@ class Fetcher:
         self._browser = self._browser or Browser()
         turns = self._turns_at(url, options)
         async with turns.semaphore:
-            async with self._browser.lease(options) as chromium:
-                page = await render(chromium, url, options)
+            async with self._browser.lease(options) as tabs:
+                page = await render(tabs, url, options)
             if page is None:  # a document, which a browser only downloads or wraps in a viewer
                 reply = await self._http.get(url, options)
                 return Fetched(reply.as_source("static"), reply.cache_hit, None, [])

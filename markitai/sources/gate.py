@@ -22,19 +22,22 @@ _NEXT_ADDRESS_SECONDS = 3
 
 
 class Gate:
-    def __init__(self, options: Options) -> None:
-        self.reach = Reach(options)
+    def __init__(self) -> None:
+        self._reach: Reach | None = None  # nothing passes until there is a page
         self.failures: dict[tuple[str, int], MarkitaiError] = {}  # by host and port
-        self._limit = options.limits.max_download_bytes
-        self._received = 0
+        self._limit = self._received = 0
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def __aenter__(self) -> Self:
+    async def open(self) -> Self:
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
         self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    def admit_by(self, options: Options) -> None:
+        self._reach = Reach(options)
+        self._limit = options.limits.max_download_bytes
+
+    def close(self) -> None:
         self._server.close()
         for task in self._tasks:
             task.cancel()
@@ -46,6 +49,8 @@ class Gate:
         task.add_done_callback(lambda _: writer.close())
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if self._reach is None:
+            return
         with suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
             line, _, headers = (await reader.readuntil(b"\r\n\r\n")).partition(b"\r\n")
             method, target, version = line.decode().split(" ")
@@ -53,7 +58,7 @@ class Gate:
             url = urlsplit(f"https://{target}" if is_tunnel else target)
             place = url.hostname or "", url.port or 80
             try:
-                route = await self.reach.route(url.scheme, *place, navigates=False)
+                route = await self._reach.route(url.scheme, *place, navigates=False)
                 upstream = await (
                     _to_proxy(route.proxy) if route.proxy else _to_host(route.addresses, *place)
                 )

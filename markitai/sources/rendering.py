@@ -2,22 +2,20 @@
 
 import re
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple, cast
 from urllib.parse import urlsplit
 
 import anyio
-from playwright.async_api import Browser, Error, Page, Request, Response
+from playwright.async_api import Error, Page, Request, Response
 from playwright.async_api import TimeoutError as PageTimeout
 
 from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
 from markitai.source import public_url
 from markitai.sources import identity
-from markitai.sources.gate import Gate
 from markitai.sources.replies import Reply
+from markitai.sources.tabs import Tabs
 
-_PAGE_SCRIPT = Path(__file__).with_name("page.js")
 _AWAITED = ("document", "script", "xhr", "fetch", "stylesheet")
 _POLL_SECONDS = 0.03
 _GRACE_SECONDS = 10  # for reading a page whose waits have used up its time
@@ -29,45 +27,35 @@ class Rendered(NamedTuple):
     notices: list[Notice]
 
 
-async def render(chromium: Browser, url: str, options: Options) -> Rendered | None:
+async def render(tabs: Tabs, url: str, options: Options) -> Rendered | None:
     """None if the address does not lead to a web page."""
-    settings, view = options.fetch.playwright, options.screenshot
-    async with Gate(options) as gate:
-        visit = _Visit(url, options)
-        try:
-            with anyio.CancelScope(shield=True):
-                context = await chromium.new_context(
-                    proxy={"server": gate.url},
-                    viewport={"width": view.viewport_width, "height": view.viewport_height},
-                    user_agent=settings.user_agent,
-                    accept_downloads=False,
-                )
-            try:
-                with anyio.fail_after(settings.timeout / 1000 + _GRACE_SECONDS):
-                    if cookies := identity.scoped_cookies(url, settings):
-                        await context.add_cookies(cast("Any", cookies))
-                    await context.add_init_script(path=_PAGE_SCRIPT)
-                    return await visit.read(await context.new_page())
-            finally:
-                with anyio.move_on_after(_GRACE_SECONDS, shield=True), suppress(Error):
-                    await context.close()
-        except (TimeoutError, PageTimeout) as error:
-            raise MarkitaiError(
-                "TIMEOUT",
-                f"{public_url(url)} timed out in the browser after {settings.timeout / 1000:g} s.",
-                "Try again, or raise fetch.playwright.timeout in the configuration.",
-            ) from error
-        except Error as error:
-            if "Download is starting" in error.message or "ERR_ABORTED" in error.message:
-                return None
-            raise _failure(visit.destination, error, gate) from error
+    seconds = options.fetch.playwright.timeout / 1000
+    visit = _Visit(url, options)
+    failures: dict[tuple[str, int], MarkitaiError] = {}
+    try:
+        with anyio.fail_after(seconds + _GRACE_SECONDS):
+            async with tabs.fresh(options) as tab:
+                failures = tab.gate.failures
+                return await visit.read(tab.page)
+    except (TimeoutError, PageTimeout) as error:
+        raise MarkitaiError(
+            "TIMEOUT",
+            f"{public_url(url)} timed out in the browser after {seconds:g} s.",
+            "Try again, or raise fetch.playwright.timeout in the configuration.",
+        ) from error
+    except Error as error:
+        if "Download is starting" in error.message or "ERR_ABORTED" in error.message:
+            return None
+        raise _failure(visit.destination, error, failures) from error
 
 
-def _failure(url: str, error: Error, gate: Gate) -> MarkitaiError:
+def _failure(
+    url: str, error: Error, failures: dict[tuple[str, int], MarkitaiError]
+) -> MarkitaiError:
     address = urlsplit(url)
     place = address.hostname or "", address.port or (443 if address.scheme == "https" else 80)
     code = re.search(r"net::\w+", error.message)  # the rest of the message may quote credentials
-    return gate.failures.get(place) or MarkitaiError(
+    return failures.get(place) or MarkitaiError(
         "NETWORK_ERROR",
         f"The browser could not load {public_url(url)}: {code[0] if code else 'the page failed'}.",
         "Check the address, the network connection and any configured cookies.",
@@ -89,6 +77,8 @@ class _Visit:
         page.on("response", self._on_response)
         page.on("requestfinished", lambda request: self._pending.discard(request))
         page.on("requestfailed", lambda request: self._pending.discard(request))
+        if cookies := identity.scoped_cookies(self._asked, settings):
+            await page.context.add_cookies(cast("Any", cookies))
         await self._add_secret_headers(page)
         without_login = re.sub(r"^(\w+://)[^/?#]*@", r"\1", self._asked)
         await page.goto(without_login, wait_until=settings.wait_for, timeout=settings.timeout)

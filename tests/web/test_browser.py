@@ -90,7 +90,7 @@ async def test_an_idle_browser_is_closed(chromium, monkeypatch):
     async with shared.lease(options()) as first, shared.lease(options()) as second:
         assert first is second
     with anyio.fail_after(60):
-        while first.is_connected():
+        while first.chromium.is_connected():
             await anyio.sleep(0.05)
     await shared.aclose()
 
