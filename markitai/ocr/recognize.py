@@ -49,10 +49,11 @@ def cut_out(pixels: Pixels, strip: Strip) -> Pixels:
 def _without_neighbours(line: Pixels) -> Pixels:
     """The tails of the line above would be read as accents, and the tops of the next as commas."""
     mask = dark_mask(line)
-    if mask[[0, -1]].any() and mask.mean() < 0.5:
+    if mask[[0, -5, -3, -1]].any() and mask.mean() < 0.5:
         labels, stats = components(mask)
         top, height = stats[:, 1], stats[:, 3]
         is_stray = ((top == 0) | (top + height == LINE_HEIGHT)) & (height < LINE_HEIGHT / 5)
+        is_stray |= (top >= LINE_HEIGHT - 7) & (stats[:, 2] < 8)  # the dot of an i
         strays = cv2.dilate(is_stray[labels].astype(np.uint8), np.ones((3, 3), np.uint8))
         line[strays > 0] = np.median(line[::3, ::3])
     return line

@@ -85,7 +85,7 @@ def _without(page: Page, lines: list[Line]) -> Page:
 
 def _read_whole(pdf_page: pymupdf.Page, page: Page, kept: list[Line], context: Context) -> Page:
     whole = (0, 0, page.width, page.height)
-    pixels, scale = _render(pdf_page, whole, kept)
+    pixels, scale = _render(pdf_page, whole, kept, _scan_zoom(pdf_page))
     reading = _recognize(pixels, pdf_page, context)
     read = typeset(reading, page.number, scale)
     if not reading.lines and not kept:
@@ -129,7 +129,7 @@ def _turned(line: Line, page: Page, turns: int) -> Line:
 
 
 def _read_region(pdf_page: pymupdf.Page, page: Page, region: Box, context: Context) -> Page:
-    pixels, scale = _render(pdf_page, region, page.lines)
+    pixels, scale = _render(pdf_page, region, page.lines, _usual_zoom(pdf_page))
     reading = _recognize(pixels, pdf_page, context)
     sure = [line for line in reading.lines if line.confidence >= _SURE_IN_FIGURE]
     if not any(len(line.text) > 2 for line in sure):
@@ -153,9 +153,25 @@ def _all_words(*pages: Page) -> list[Word]:
     return [word for page in pages for word in page.words()]
 
 
-def _render(pdf_page: pymupdf.Page, region: Box, known: list[Line]) -> tuple[Pixels, float]:
+def _usual_zoom(pdf_page: pymupdf.Page) -> float:
+    return float(max(_DPI / 72, _LEAST_SIDE / max(pdf_page.rect.width, pdf_page.rect.height)))
+
+
+def _scan_zoom(pdf_page: pymupdf.Page) -> float:
+    """A scan reads best at its own resolution, or a whole fraction of it: resampling smears it."""
+    zooms = [
+        math.sqrt(image["width"] * image["height"] / area(image["bbox"]))
+        for image in pdf_page.get_image_info()
+        if area(image["bbox"]) > 0.5 * pdf_page.rect.get_area()
+    ]
+    usual, finest = _usual_zoom(pdf_page), max(zooms, default=0)
+    return finest / max(1, finest // usual) if finest > 0.8 * usual else usual
+
+
+def _render(
+    pdf_page: pymupdf.Page, region: Box, known: list[Line], zoom: float
+) -> tuple[Pixels, float]:
     """What the region shows besides the known lines, and the points in one of its pixels."""
-    zoom = max(_DPI / 72, _LEAST_SIDE / max(pdf_page.rect.width, pdf_page.rect.height))
     zoom = min(zoom, math.sqrt(_MOST_PIXELS / area(region)))
     matrix = pymupdf.Matrix(zoom, zoom)
     pixmap = pdf_page.get_pixmap(matrix=matrix, clip=region, colorspace=pymupdf.csGRAY)
