@@ -57,11 +57,9 @@ FOLDS = 5
 INNER_FOLDS = 3
 FEWEST_HOSTS = 5  # a word seen on fewer says more about a site than about pages
 NETWORKS = 1
-UNITS = 96
+UNITS = 64
 EPOCHS = 2
 LINEAR_EPOCHS = 2
-WORD_RATE, WORD_DECAY, WORD_FLOOR = 0.06, 0.02, 0.02
-POWER = 1
 BATCH = 512
 DROPOUT = 0.15
 WORD_TERMS = slice(4, 6)  # rows of `Model.evidence`
@@ -199,7 +197,7 @@ def fit_linear(examples: list[Example], vocabulary: Array, random: np.random.Gen
     order = np.concatenate([random.permutation(len(examples)) for _ in range(LINEAR_EPOCHS)])
     steps = np.array_split(order, len(order) // pages_a_step)
     token_steps, number_steps = (
-        Adam([tokens], len(steps), WORD_RATE, WORD_DECAY),
+        Adam([tokens], len(steps), 0.06, 0.02),
         Adam([numbers], len(steps), 0.02, 0.1),
     )
     for chosen in steps:
@@ -214,7 +212,7 @@ def fit_linear(examples: list[Example], vocabulary: Array, random: np.random.Gen
                 (page.numbers @ errors - mean * errors.sum()) / spread, errors.sum()
             )
         token_slope[:, 0] = 0
-        token_steps.step([token_slope], floor=WORD_FLOOR)  # so that rare words move slowly
+        token_steps.step([token_slope], floor=0.02)  # so that rare words move slowly
         number_steps.step([number_slope])
     return Model(
         vocabulary,

@@ -11,6 +11,9 @@ from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
 if TYPE_CHECKING:
     from markitai.readers.html.scorer import Model
 
+_UNSURE = 0.5  # above it, a second opinion gains little and costs much
+_VOTE = 0.3
+
 
 def keep_main_content(
     page: Prepared, segments: Segments, declared: Declared, model: "Model | None"
@@ -18,12 +21,15 @@ def keep_main_content(
     """Prune the tree. Returns, for each segment, whether it stayed."""
     from markitai.readers.html.features import describe
     from markitai.readers.html.scorer import load_model
-    from markitai.readers.html.selection import select
+    from markitai.readers.html.second_opinion import votes
+    from markitai.readers.html.selection import expected_f1, select
 
     features = describe(segments, declared.window_title, declared.description)
-    kept: list[bool] = select(
-        segments, features, (model or load_model()).chances(features)
-    ).tolist()
+    chances = (model or load_model()).chances(features)
+    if expected_f1(chances, features.lengths) < _UNSURE:
+        opinion = votes(page.body.parser.raw_html, segments.texts)
+        chances = chances if opinion is None else chances + _VOTE * (opinion - chances)
+    kept: list[bool] = select(segments, features, chances).tolist()
     _prune(segments, kept)
     page.is_whole = False
     return kept

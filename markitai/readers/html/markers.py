@@ -1,6 +1,7 @@
 """What class names, inline styles and list types say about structure."""
 
 import re
+from functools import lru_cache
 
 from markitai.document import BOLD, ITALIC, STRIKE
 
@@ -20,6 +21,7 @@ _ROMAN = list(
 )
 
 
+@lru_cache(maxsize=1024)
 def callout_kind(classes: str) -> str:
     if not _CALLOUT.search(classes):
         return ""
@@ -27,6 +29,7 @@ def callout_kind(classes: str) -> str:
     return kind[1] if kind else "note" if "admonition" in classes else ""
 
 
+@lru_cache(maxsize=1024)
 def styled(declarations: str, style: int, keeps_lines: bool) -> tuple[int, bool]:
     """Apply a `style` attribute, which is how word processors and mail programs mark emphasis."""
     for name, value in _TEXT_STYLE.findall(declarations):

@@ -6,13 +6,14 @@ from typing import Any
 
 from markitai.readers.html.dom import Tree, attribute, text_of
 from markitai.readers.html.embedded import Record, as_list, linked_data
+from markitai.readers.html.segments import Segments
 
 _AUTHOR_NAMES = ("author", "citation_author", "dc.creator", "article:author", "parsely-author")
 _DATE_NAMES = (
     *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
     *("dc.date", "dcterms.date", "dcterms.created", "date", "pubdate", "parsely-pub-date"),
 )
-_ISO_DATE = re.compile(r"((?:19|20)\d\d)[-/.]?(0[1-9]|1[0-2])[-/.]?([0-2]\d|3[01])")
+_ISO_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/.]?(0[1-9]|1[0-2])[-/.]?([0-2]\d|3[01])(?!\d)")
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _SPOKEN_DATE = re.compile(
     rf"\b(?:(\d\d?)(?:st|nd|rd|th)?\.? )?({_MONTH})[a-z]*\.? "
@@ -20,6 +21,10 @@ _SPOKEN_DATE = re.compile(
     re.I,
 )
 _BYLINE = "[rel=author], [itemprop=author], .author-name, .byline, .author"
+_SIGNATURE = re.compile(
+    r"(?:^[Bb]y|(?:Written|Posted) by|^Author):? ([A-Z][\w'’.-]+(?: [A-Z][\w'’.-]+){1,2}?)"
+    r"(?= *(?:$|[|·•,–—/-]|on |in |and |Updated|Published|[A-Z][a-z]+ \d))"
+)
 _DATELINE = "[itemprop=datePublished], time"
 _SEPARATOR = re.compile(r"\s+[|–—·•»:-]+\s+")
 
@@ -58,17 +63,22 @@ class Declared:
         parts = _SEPARATOR.split(named)
         if best and (best == parts[0] or 2 * len(best) > len(named)):
             return best
+        own_words = set(headlines[0].lower().split()) if len(headlines) == 1 else set()
+        if len(own_words) > 2 and 2 * len(own_words.intersection(known.split())) >= len(own_words):
+            return headlines[0] if headlines[0].lower() != site else named
         if len(parts) > 1 and parts[-1].lower() == site:
             return named[: -len(site)].rstrip(" |–—·•»:-")
         return named or next(filter(None, headlines), "")
 
-    def author(self) -> str:
+    def author(self, lead: list[str]) -> str:
         by_id = {r["@id"]: r for r in self.records if isinstance(r.get("@id"), str)}
         names = [_name(person, by_id) for person in as_list(self._value("author"))]
         candidates = [", ".join(dict.fromkeys(filter(None, names)))]
         candidates += [self.meta.get(name, "") for name in _AUTHOR_NAMES]
         if found := next((name for name in candidates if name and "://" not in name), ""):
             return found
+        if signed := next(filter(None, map(_SIGNATURE.search, lead)), None):
+            return signed[1]
         for node in self._tree.css(_BYLINE)[:3]:
             name = text_of(node.css_first("[itemprop=name], a") or node)
             name = re.sub(
@@ -78,17 +88,28 @@ class Declared:
                 return name
         return ""
 
-    def published(self, url: str | None) -> str:
+    def published(self, url: str | None, lead: list[str]) -> str:
         stated = [_text(self._value("datePublished")), *(self.meta.get(n, "") for n in _DATE_NAMES)]
         if found := next(filter(None, map(iso_date, stated)), ""):
             return found
         if (node := self._tree.css_first(_DATELINE)) is not None:
             found = iso_date(attribute(node, "datetime") or text_of(node))
+        found = found or next(filter(None, map(iso_date, lead)), "")
         in_path = re.search(r"/\d{4}/\d\d/\d\d/", url or "")
         return found or (iso_date(in_path[0]) if in_path else "")
 
     def _value(self, key: str) -> Any:
         return next((record[key] for record in self.records if record.get(key)), None)
+
+
+def lead_lines(segments: Segments) -> list[str]:
+    """The short lines around the headline, where a byline and a date stand."""
+    if "h1" not in segments.tags:
+        return []
+    box = segments.tags.index("h1")
+    start, end = segments.starts[box], segments.ends[box]
+    near = segments.texts[end : end + 6] + segments.texts[max(start - 2, 0) : start]
+    return [text for text in near if len(text) < 100 and not text.endswith(".")]
 
 
 def iso_date(text: str) -> str:

@@ -11,7 +11,7 @@ from markitai.readers.html.addresses import Base
 from markitai.readers.html.dom import Tree, check_nesting, parse
 from markitai.readers.html.extract import keep_main_content
 from markitai.readers.html.furniture import has_furniture, remove_menus
-from markitai.readers.html.metadata import Declared
+from markitai.readers.html.metadata import Declared, lead_lines
 from markitai.readers.html.prepare import prepare
 from markitai.readers.html.segments import COUNTS_PER_SEGMENT, segment
 from markitai.readers.html.structure import StructureReader
@@ -42,9 +42,10 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
     had_menus = not options.whole_page and remove_menus(tree)
     page = prepare(tree, options.limits)
     url = source.url or declared.url
-    found = {"author": declared.author(), "published": declared.published(url)}
-    document = Document(title=declared.title(), metadata={k: v for k, v in found.items() if v})
     segments = segment(page)
+    lead = lead_lines(segments)
+    found = {"author": declared.author(lead), "published": declared.published(url, lead)}
+    document = Document(title=declared.title(), metadata={k: v for k, v in found.items() if v})
     texts = segments.texts
     prose_length = sum(map(len, texts)) - sum(segments.counts[::COUNTS_PER_SEGMENT])
     can_render = source.fetched_by == "static" and options.fetch.strategy == "auto"

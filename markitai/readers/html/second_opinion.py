@@ -1,6 +1,7 @@
 """Trafilatura's view of a page. It is slow, but depends on no language's words."""
 
 import re
+import warnings
 
 import numpy as np
 
@@ -15,7 +16,8 @@ def votes(html: bytes, texts: list[str]) -> Array | None:
     """For each segment, whether trafilatura takes it for content. None if it finds nothing."""
     if len(html) > _LARGEST_PAGE:
         return None
-    from trafilatura import extract
+    with warnings.catch_warnings(action="ignore"):  # it warns of download features we do not use
+        from trafilatura import extract
 
     chosen = extract(html.decode(errors="replace"), fast=True, include_comments=False)
     if not chosen:

@@ -17,7 +17,7 @@ _FURNITURE = re.compile(
 _SMALL_PAGE = 80  # segments
 _FEW_NAMES = 24
 _UNLIKELY = 0.1
-_STRUCTURE = ("pre", "table", "details", "dl", "ol", "ul", "blockquote")
+_STRUCTURE = {"pre", "table", "details", "dl", "ol", "ul", "blockquote"}
 
 
 def select(segments: Segments, page: Features, chances: Array) -> Array:
@@ -28,6 +28,11 @@ def select(segments: Segments, page: Features, chances: Array) -> Array:
     _keep_structure_amid_prose(segments, page, kept)
     _keep_headings(segments, page, kept, chances)
     return kept
+
+
+def expected_f1(chances: Array, lengths: Array) -> float:
+    kept, mass = _best_cut(chances, lengths), chances * lengths
+    return float(2 * mass[kept].sum() / (lengths[kept].sum() + mass.sum()))
 
 
 def is_furniture(name: str) -> bool:
@@ -42,7 +47,7 @@ def _evened_within_units(segments: Segments, page: Features, chances: Array) -> 
     sums = running(np.array([parts[page.owners], page.lengths, chances * page.lengths]))
     plain, length, mass = sums[:, page.ends] - sums[:, page.starts]
     sizes = page.ends - page.starts
-    is_unit = np.isin(page.tags, [TAG_NUMBERS[tag] for tag in ("ul", "ol", "table")])
+    is_unit = (page.tags >= TAG_NUMBERS["table"]) & (page.tags <= TAG_NUMBERS["ol"])  # and "ul"
     chances, end = chances.copy(), 0
     for box in np.flatnonzero(is_unit & (sizes > 1) & (plain >= 0.7 * sizes)).tolist():
         if segments.starts[box] >= end:
@@ -84,9 +89,7 @@ def _keep_structure_amid_prose(segments: Segments, page: Features, kept: Array) 
         return
     holders = {segments.parents[owner] for owner in page.owners[is_prose].tolist()}
     kept_before = running(kept).tolist()
-    for box, tag in enumerate(segments.tags):
-        if tag not in _STRUCTURE:
-            continue
+    for box, tag in [pair for pair in enumerate(segments.tags) if pair[1] in _STRUCTURE]:
         start, end, parent = segments.starts[box], segments.ends[box], segments.parents[box]
         if tag == "pre" and start < end:
             is_near = kept_before[min(end + 3, len(kept))] > kept_before[max(start - 4, 0)]

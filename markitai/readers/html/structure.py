@@ -105,7 +105,9 @@ class StructureReader:
         while node is not None:
             tag = node.tag
             if tag == "-text":
-                self._text(node.text_content or "")
+                text = node.text_content or ""
+                if self._inlines or not text.isspace():  # most text nodes only indent the markup
+                    self._text(text)
             elif handler := _HANDLERS.get(tag):
                 handler(self, node)
             elif tag in dom.BLOCK_TAGS:
@@ -189,19 +191,25 @@ class StructureReader:
 
     def _inline(self, node: Node) -> None:
         attributes = node.attributes
-        if not (attributes and _ICON_FONT.search(attributes.get("class") or "")):
+        if not attributes and node.tag not in _STYLES:
+            self._children(node)
+        elif not (attributes and _ICON_FONT.search(attributes.get("class") or "")):
             self._styled_children(node, _STYLES.get(node.tag or "", 0), attributes.get("style"))
 
     def _container(self, node: Node) -> None:
         attributes = node.attributes
         classes = attributes.get("class")
-        self._end_paragraph()
+        if self._inlines:
+            self._end_paragraph()
         if classes and (kind := callout_kind(classes)):
             self._callout(node, kind)
         elif attributes.get("role") == "heading":
             self._heading(node)
+        elif "style" in attributes:
+            self._styled_children(node, 0, attributes["style"])
         else:
-            self._styled_children(node, 0, attributes.get("style"))
+            self._children(node)
+        if self._inlines:
             self._end_paragraph()
 
     def _callout(self, node: Node, kind: str) -> None:
