@@ -142,3 +142,14 @@ wrapped line.
     done = await enhance(Document([Verbatim(typed)], parsed=parse_blocks(typed, None)))
     expected = typed.replace("quar-\nter", "quarter").replace("quar- ter", "quarter")
     assert done.document.blocks == [Verbatim(expected)]
+
+
+async def test_json_in_a_document_written_out_again_is_not_the_answer(enhance, provider):
+    code = '\n```\n{"role": "user", "content": "What is the outlook?"}\n```\n'
+    text, _, _ = await outcome(enhance, provider, repaired, ROUGH + code)
+    assert text == CLEAN + code
+
+
+async def test_a_line_that_repeats_a_heading_does_not_become_one(enhance, provider):
+    text, _, _ = await outcome(enhance, provider, repaired, ROUGH + "\n- Sales\n")
+    assert text == CLEAN + "\n- Sales\n"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from markitai.document import Heading, Paragraph
+from markitai.document import Heading
 from markitai.errors import MarkitaiError
 from markitai.passes.llm.lexicon import DIGITS
 from markitai.passes.llm.passages import Passage, find_prose, passages
@@ -83,16 +83,17 @@ def _from_text(sent: Sequence[Passage], material: str, text: str) -> list[Propos
     for version, found in triples.items():
         for triple in found:
             holding[triple].append(version)
+    headings = {each.text for each in sent if isinstance(each.prose.block, Heading)}
     made = []
     for passage in sent:
         own = _triples(passage.text)
         near = dict.fromkeys(version for triple in sorted(own) for version in holding[triple])
         likeness = {v: len(own & triples[v]) / len(own | triples[v]) for v in near}
-        best = max(likeness, key=lambda v: (likeness[v], v == passage.text.strip()), default="")
+        best = _closest(passage.text.strip(), likeness)
         if likeness.get(best, 0) < _ALIKE:
             made.append(Proposal(passage, None))
             continue
-        make = versions[best] if isinstance(passage.prose.block, Paragraph) else ""
+        make = "" if passage.text in headings else versions[best]
         if (bullet := BULLET.match(passage.text)) and not best.startswith(bullet[0].strip()):
             best, make = bullet[0] + best.removeprefix("- ").removeprefix("* "), "item"
         same = best.split() == passage.text.split()
@@ -102,6 +103,13 @@ def _from_text(sent: Sequence[Passage], material: str, text: str) -> list[Propos
     if set(DIGITS.findall(re.sub(r"\]\(\S+\)|(?m:^ *\d+[.)] )", "", text))) - set(known):
         made.append(Proposal(None, None))
     return made
+
+
+def _closest(text: str, likeness: dict[str, float]) -> str:
+    """Versions with the same letters differ in markup, which the text itself lacks."""
+    if text in likeness:
+        return text
+    return max(likeness, key=lambda each: (likeness[each], -len(each)), default="")
 
 
 def _versions(text: str) -> dict[str, str]:

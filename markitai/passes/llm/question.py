@@ -57,7 +57,7 @@ class Question(NamedTuple):
 
     def parse(self, reply: str) -> Answer:
         """Raises ValueError unless the reply can be understood."""
-        return read_reply(reply, self.shape, self.from_prose)
+        return read_reply(reply, self.material, self.shape, self.from_prose)
 
 
 def json_schema(shape: Shape) -> dict[str, Any]:

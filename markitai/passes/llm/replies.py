@@ -32,38 +32,41 @@ _LABELLED = re.compile(r"(?im)^[ *_]*(description|tags|alt)(?: text)?[*_]*:[*_]*
 _REFUSAL = re.compile(r"(?i)(I['’]m |I am )?(sorry|unable|as an AI)\b|I (can['’]?t|cannot|apolog)")
 
 
-def read_reply(reply: str, shape: Mapping[str, Shape], from_prose: FromProse) -> Answer:
+def read_reply(
+    reply: str, material: str, shape: Mapping[str, Shape], from_prose: FromProse
+) -> Answer:
     """The shape's fields, and as "text" whatever was written out. Raises ValueError."""
     shape = {"text": str, **shape}
     reply = _THOUGHTS.sub("", reply).strip()
     if fenced := _FENCED.fullmatch(reply):
         reply = fenced[2].strip()
     try:
-        answer: Answer = _conform(_fields(reply, shape, from_prose), shape)
+        fields = _fields(_structure(reply, material), shape) or from_prose(reply, _labelled(reply))
+        answer: Answer = _conform(fields, shape)
     except (RecursionError, MemoryError) as error:  # the latter is how `ast` says so
         raise ValueError("nested too deeply") from error
     return answer
 
 
-def _fields(reply: str, shape: Mapping[str, Shape], from_prose: FromProse) -> Answer:
-    value = _structure(reply)
+def _fields(value: Any, shape: Mapping[str, Shape]) -> Answer:
     if isinstance(value, list) and "edits" in shape:
         value = {"edits": value}
-    if isinstance(value, dict):
-        groups = (inner for inner in value.values() if isinstance(inner, dict))  # "frontmatter"
-        value = {key: item for group in (*groups, value) for key, item in group.items()}
-        if _named(value, shape):
-            return value
-    if not reply or re.match(r"""\{\s*(["'}]|$)|\[\s*\{""", reply) or _REFUSAL.match(reply):
-        raise ValueError("no answer")
-    labelled = {name.lower(): text.strip(" \"'") for name, text in _LABELLED.findall(reply)}
-    return from_prose(reply, labelled)
+    if not isinstance(value, dict):
+        return {}
+    groups = (inner for inner in value.values() if isinstance(inner, dict))  # "frontmatter"
+    return _named({key: item for group in (*groups, value) for key, item in group.items()}, shape)
 
 
-def _structure(reply: str) -> Any:
-    """The JSON in a reply, even inside a sentence, or with Python's quotes and commas."""
+def _labelled(prose: str) -> Answer:
+    if not prose or re.match(r"""\{\s*(["'}]|$)|\[\s*\{""", prose) or _REFUSAL.match(prose):
+        raise ValueError("broken JSON, or a refusal")
+    return {name.lower(): text.strip(" \"'") for name, text in _LABELLED.findall(prose)}
+
+
+def _structure(reply: str, material: str) -> Any:
+    """The model's own JSON, even inside a sentence, or with Python's quotes and commas."""
     start = 0 if re.match(r"\[\s*[{\]]", reply) else reply.find("{")
-    if start >= 0:
+    if start == 0 or (start > 0 and reply[start : start + 30] not in material):
         with suppress(ValueError):
             return json.JSONDecoder(strict=False).raw_decode(reply, start)[0]
         with suppress(ValueError, SyntaxError, TypeError):

@@ -15,7 +15,7 @@ _SIGNS = re.compile(
         [
             r"[^\W\d_]{2}-\s(?!(?:and|or|to|und|oder)\b)[a-zß-ÿ]",  # broken at a line's end
             r"[\ufb00-\ufb06\ufffd\u00ad]",
-            r"\b[A-Za-z]*[A-Za-z][015|][a-z]{2,}\b|\b[01][a-z]{3,}\b|\d[OolI]\d",  # OCR's lookalikes
+            r"\b[A-Za-z]+[015|][a-z]{2,}\b|\b[01][a-z]{3,}\b|\d[OolI]\d",  # OCR's lookalikes
             r"(?:\b[^\W\d_] ){4}[^\W\d_]\b",  # s p a c e d
             r"[a-z]{2} [,;.](?: (?!\.)|$)|[a-z]{3}[.,;][A-Z][a-z]+ ",
             r"[a-z],?\n[a-z]",  # wrapped by hand

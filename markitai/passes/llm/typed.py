@@ -41,7 +41,7 @@ def _retyped(markdown: str, repaired: list[Block]) -> str:
 
 def _changed(old: list[Block], new: list[Block]) -> Iterator[tuple[slice, slice]]:
     """The stretches that differ. None is empty on the old side."""
-    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), False)
+    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)))
     steps = matcher.get_opcodes()
     if any(step[0] == "insert" for step in steps):  # part of a split paragraph equals another
         steps = [("replace", 0, len(old), 0, len(new))]
@@ -57,14 +57,19 @@ def _changed(old: list[Block], new: list[Block]) -> Iterator[tuple[slice, slice]
 def _merged(typed: str, was: str, now: str) -> str | None:
     """The changes from `was` to `now`, made in `typed`; None if one falls where those differ."""
     own, old, new = (_TOKEN.findall(text) for text in (typed, was, now))
-    common = SequenceMatcher(None, _keys(old), _keys(own)).get_matching_blocks()
-    for tag, i, i_end, j, j_end in reversed(SequenceMatcher(None, old, new).get_opcodes()):
+    common = _matcher(_keys(old), _keys(own)).get_matching_blocks()
+    for tag, i, i_end, j, j_end in reversed(_matcher(old, new).get_opcodes()):
         if tag != "equal":
             run = next((run for run in common if run.a <= i <= i_end <= run.a + run.size), None)
             if not run or not run.size:
                 return None
             own[run.b + i - run.a : run.b + i_end - run.a] = new[j:j_end]
     return "".join(own)
+
+
+def _matcher(one: list[str], other: list[str]) -> SequenceMatcher[str]:
+    """Exact matching takes quadratic time, so long texts are matched by their rarer words."""
+    return SequenceMatcher(None, one, other, autojunk=len(other) > 1500)
 
 
 def _keys(tokens: list[str]) -> list[str]:
