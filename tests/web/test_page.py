@@ -60,6 +60,12 @@ def test_content_stays_and_furniture_goes(language, menu):
     assert [piece for piece in ("Menu", "Teaser", "Copyright") if piece in text] == []
 
 
+def test_a_very_long_text_is_kept_to_its_end():
+    lines = [f"“{SENTENCES['en'] * (n % 7 // 3)}Line {n}.”" for n in range(3000)]
+    text = convert(site_page("<h1>Ferry</h1>" + "".join(f"<p>{line}</p>" for line in lines)))[1]
+    assert text.count("Line ") == len(lines)
+
+
 def test_whole_page_keeps_the_furniture():
     assert "Teaser 5" in convert(site_page(PROSE), whole_page=True)[1]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from markitai.readers.html.dom import HEADINGS
 from markitai.readers.html.features import TAG_NUMBERS, Array, Features, inherited, running
-from markitai.readers.html.segments import Segments
+from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
 
 _FURNITURE = re.compile(
     r"^(?:nav|footer|form|button|label|dialog)\b|^aside\s*$|cookie|consent|banner|shar(?:e|ing)"
@@ -16,6 +16,7 @@ _FURNITURE = re.compile(
 )
 _SMALL_PAGE = 80  # segments
 _FEW_NAMES = 24
+_LONG_RUN = 8  # paragraphs
 _UNLIKELY = 0.1
 _STRUCTURE = {"pre", "table", "details", "dl", "ol", "ul", "blockquote"}
 
@@ -25,6 +26,7 @@ def select(segments: Segments, page: Features, chances: Array) -> Array:
     kept = _best_cut(chances, page.lengths)
     if len(kept) <= _SMALL_PAGE and page.names.max() < _FEW_NAMES:
         _keep_marked_content(segments, page, kept)
+    _keep_running_text(segments, page, kept)
     _keep_structure_amid_prose(segments, page, kept)
     _keep_headings(segments, page, kept, chances)
     return kept
@@ -80,6 +82,23 @@ def _keep_marked_content(segments: Segments, page: Features, kept: Array) -> Non
                 kept &= is_content
                 kept[start:end] = is_content[start:end]
             return
+
+
+def _keep_running_text(segments: Segments, page: Features, kept: Array) -> None:
+    """A text has no holes, and does not stop long before its like paragraphs do."""
+    linked = np.array(segments.counts[::COUNTS_PER_SEGMENT])
+    is_paragraph = (page.tags[page.owners] == TAG_NUMBERS["p"]) & (2 * linked < page.lengths)
+    runs: dict[tuple[int, int], list[int]] = {}
+    for place in np.flatnonzero(is_paragraph).tolist():
+        owner = segments.owners[place]
+        runs.setdefault((segments.parents[owner], segments.paths[owner]), []).append(place)
+    stays = kept.tolist()
+    for run in runs.values():
+        found = [index for index, place in enumerate(run) if stays[place]]
+        if 1 < len(found) < len(run):
+            start = found[0] if found[0] < _LONG_RUN else 0
+            end = found[-1] + 1 if len(run) - found[-1] <= _LONG_RUN else len(run)
+            kept[run[start:end]] = True
 
 
 def _keep_structure_amid_prose(segments: Segments, page: Features, kept: Array) -> None:
