@@ -3,45 +3,43 @@
 import re
 
 # Control characters mean nothing in text, and the writer uses NUL to track page starts.
-_CONTROLS = "\x00-\x08\x0b-\x1f\x7f\ud800-\udfff"
-_CONTROL = re.compile(f"[{_CONTROLS}]")
-_SUSPECT = re.compile(rf"[\\`*_\[\]<&~${_CONTROLS}]")
-_MARKUP = re.compile(
-    r"""[`$] | \*+ | _+ | ~+
+CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_SUSPECTS = CONTROLS + b"\\`*_[]<&~$"
+# Patterns are compiled on first use, which many small documents never come to.
+_MARKUP = r"""(?x) [`$] | \*+ | _+ | ~+
     | \\(?=[!-/:-@\[-`{-~]|\s*\Z|[ \t]*\n)
     | \[(?=[\^\[]) | \][(:]
     | <(?=[A-Za-z/!?]|[^\s<>@]{0,64}@|\Z)
-    | &(?=\#?\w{1,32};)""",
-    re.VERBOSE,
-)
-_BLOCK_START = re.compile(
-    r"""^(?: \d{1,9}(?=[.)](?:[ \t]|$))
+    | &(?=\#?\w{1,32};)"""
+_BLOCK_START = r"""(?xm) ^(?: \d{1,9}(?=[.)](?:[ \t]|$))
     | (?= \#{1,6}(?:[ \t]|$) | > | [-+*](?:[ \t]|$) | ~~~
-        | (?:[-|:][-|: \t]*|=+|_[_ \t]*|\*[* \t]*)[ \t]*$
-        | \[[ xX]\](?![(]) | \[![a-zA-Z] ))""",
-    re.VERBOSE | re.MULTILINE,
-)
+        | (?:[-|:][-|: \t]*|=+[ \t]*|_[_ \t]*|\*[* \t]*)$
+        | \[(?:[ xX]|![a-zA-Z-]+)\](?![(]) ))"""
+_UNSAFE_IN_URL = r"""[\x00-\x20\x7f()<>\\`|"]|&(?=#?\w{1,32};)"""
 _BLOCK_START_CHARACTERS = frozenset("0123456789#>-+*=_|:~[")
 _SAFE_SCHEME = r"(?i)(?!\s*(?:javascript|vbscript|data|livescript|blob):)"
 
 
+def count_of(characters: bytes, text: str) -> int:
+    """How often these ASCII characters occur. Three times as fast as a regular expression."""
+    data = text.encode("utf-8", "ignore")
+    return len(data) - len(data.translate(None, characters))
+
+
 def without_controls(text: str) -> str:
-    if not _CONTROL.search(text):
+    if not count_of(CONTROLS, text):
         return text
-    return _CONTROL.sub(_replace_control, text.replace("\r\n", "\n"))
-
-
-def _replace_control(match: re.Match[str]) -> str:
-    return "\n" if match[0] in "\r\x0b\x0c" else "\ufffd" if match[0] > "\x7f" else ""
+    return re.sub(r"[\x00-\x08\x0e-\x1f\x7f]", "", re.sub(r"\r\n|[\r\v\f]", "\n", text))
 
 
 def escape(text: str, *, alone: bool = False, near_math: bool = False) -> str:
     """`alone` says that no other text or markup shares the paragraph or cell."""
-    if not _SUSPECT.search(text):
+    if not count_of(_SUSPECTS, text):
         return text
     text = without_controls(text)
     # These only act in pairs.
     unpaired = [mark for mark in "`*_~$" if text.count(mark) == 1] if alone else ()
+    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
 
     def protect(match: re.Match[str]) -> str:
         found = match[0]
@@ -56,11 +54,14 @@ def escape(text: str, *, alone: bool = False, near_math: bool = False) -> str:
             if mark == "$":
                 if after.isdecimal() and after.isascii() and not near_math:
                     return found  # a price cannot close a formula
-            elif before == after == " " or (mark == "_" and before.isalnum() and after.isalnum()):
+            elif before == after == " ":
+                if first < start and end < last:  # a delimiter may replace the outer spaces
+                    return found
+            elif mark == "_" and before.isalnum() and after.isalnum():
                 return found
         return "\\" + "\\".join(found)
 
-    escaped = _MARKUP.sub(protect, text)
+    escaped = re.sub(_MARKUP, protect, text)
     if len(escaped) != len(text) and ("://" in text or "www." in text):
         escaped = re.sub(r"\S+", lambda m: unlink(m[0]) if "\\" in m[0] else m[0], escaped)
     return escaped
@@ -74,7 +75,7 @@ def escape_for_obsidian(text: str, *, alone: bool = False, near_math: bool = Fal
 
 def unlink(word: str) -> str:
     """Stop GFM from linking a bare address, as it would take backslashes and markup into it."""
-    return word.replace("://", "\\://").replace("www.", "www\\.")
+    return re.sub(r"(?<=[A-Za-z])://", r"\\://", word).replace("www.", "www\\.")
 
 
 def escape_label(text: str, *, near_math: bool = False) -> str:
@@ -88,7 +89,7 @@ def escape_label(text: str, *, near_math: bool = False) -> str:
 def escape_block_starts(markdown: str) -> str:
     """Protect lines of a finished paragraph that would open a list, heading, quote or the like."""
     if markdown[:1] in _BLOCK_START_CHARACTERS or "\n" in markdown:
-        return _BLOCK_START.sub(r"\g<0>\\", markdown)
+        return re.sub(_BLOCK_START, r"\g<0>\\", markdown)
     return markdown
 
 
@@ -116,10 +117,7 @@ def destination(url: str) -> str | None:
     """A link target that ends where it should, or None if following it would run a script."""
     if url[:8] != "https://" and not re.match(_SAFE_SCHEME, re.sub(r"[\x00-\x20]", "", url)):
         return None
-    return _UNSAFE_IN_URL.sub(_encode_in_url, url.strip())
-
-
-_UNSAFE_IN_URL = re.compile(r"""[\x00-\x20\x7f()<>\\`|"]|&(?=#?\w{1,32};)""")
+    return re.sub(_UNSAFE_IN_URL, _encode_in_url, url.strip())
 
 
 def _encode_in_url(match: re.Match[str]) -> str:

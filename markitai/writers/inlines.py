@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from operator import itemgetter
 from unicodedata import category
 
 from markitai.document import (
@@ -37,6 +38,7 @@ _WRAPPERS = {
 _ASCII_PUNCTUATION = frozenset("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
 
 Piece = tuple[str, int, str | None]  # finished Markdown, the styles to wrap it in, its link
+_LINK_OF = itemgetter(2)
 
 
 class InlineWriter:
@@ -59,8 +61,11 @@ class InlineWriter:
         runs = self._merge(inlines, ~without)
         if len(runs) == 1 and isinstance(runs[0], Span) and not (runs[0].style or runs[0].link):
             return self._escape(runs[0].text, alone=alone).strip()
+        pieces = self._pieces(runs)
+        if not any(map(_LINK_OF, pieces)):
+            return _wrap(pieces).strip()
         parts: list[str] = []
-        for link, group in groupby(self._pieces(runs), key=lambda piece: piece[2]):
+        for link, group in groupby(pieces, key=_LINK_OF):
             text = _wrap(list(group))
             if link and text.strip():
                 before, text, after = _split_space(text)
@@ -84,7 +89,7 @@ class InlineWriter:
                     runs.append(run)
                     last = None
                 continue
-            if not text.isprintable():
+            if text < " " or text[0] == "\x7f":  # nothing may be left of it
                 text = without_controls(text)
             if last and last.style == style and last.link == link:
                 last.text += text
@@ -123,8 +128,8 @@ class InlineWriter:
                 if number < len(runs):
                     if text[-1] == "[":
                         text = text[:-1] + "\\["
-                    elif "://" in text or "www." in text:
-                        text = re.sub(r"(?<!\S)[^\s\\]+\Z", lambda m: unlink(m[0]), text)
+                    if "://" in text or "www." in text:
+                        text = re.sub(r"(?<!\S)\S+\Z", lambda m: unlink(m[0]), text)
                 pieces.append((text, run.style & ~CODE, None))
         return pieces
 
@@ -150,7 +155,9 @@ def _wrap(pieces: list[Piece], opened: int = 0) -> str:
         for bit in _WRAPPERS:
             if style & bit and (reach := _reach(pieces, position, bit)) > end:
                 chosen, end = bit, reach
-        before, core, after = _split_space(_wrap(pieces[position:end], opened | chosen))
+        if end > position + 1 or style != chosen:
+            text = _wrap(pieces[position:end], opened | chosen)
+        before, core, after = _split_space(text)
         output += before
         following = after[:1] or (pieces[end][0][0] if end < len(pieces) else " ")
         if not after and end < len(pieces) and pieces[end][1] & ~opened and following.strip():

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from markitai.document import Cell, Row, Table
+from markitai.writers.escaping import CONTROLS, count_of
 
 # A merged cell's text is repeated in the rows below it unless that would multiply a long text.
 _LONGEST_REPEATED = 300
 _ROWS_AT_ONCE = 250
-_SPECIAL = bytes([*range(9), *range(10, 32), 127]) + b"\\`*[]<~|"
+_SPECIAL = CONTROLS + b"\n\\`*[]<~|"
 # These are common in data, and harmless unless the pattern matches.
 _SOMETIMES_SPECIAL = {"$": r"\$(?![0-9])", "&": r"&#?\w+;", "_": r"_(?!(?<=[^\W_]_)[^\W_])"}
 
@@ -50,11 +51,10 @@ class _Grid:
             return None
         try:
             text = " |\n| ".join(map(" | ".join, rows))  # type: ignore[arg-type]
-            data = text.encode()
-        except (TypeError, UnicodeEncodeError):  # a `Cell`, or half a surrogate pair
+        except TypeError:  # one has a `Cell`
             return None
         our_own = len(rows) * (self._width + 2) - 3  # bars and newlines
-        if len(data) - len(data.translate(None, self._special)) != our_own:
+        if count_of(self._special, text) != our_own:
             return None
         for mark, pattern in _SOMETIMES_SPECIAL.items():
             if mark in text and re.search(pattern, text):

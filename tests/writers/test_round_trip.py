@@ -5,7 +5,7 @@ import re
 import cmarkgfm
 import yaml
 from cmarkgfm.cmark import Options
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import html
 
@@ -135,6 +135,9 @@ def check(blocks):
 
 @settings(max_examples=1000)
 @given(paragraphs)
+@example(d.Paragraph([d.Span("a ** ", d.BOLD)]))
+@example(d.Paragraph([d.Span("!a", link=LINKS[0])]))
+@example(d.Paragraph(["http://a.io/[", d.Span("a", link=LINKS[0])]))
 def test_styled_text_survives(paragraph):
     check([paragraph])
 
