@@ -69,6 +69,7 @@ def origin_of(result: Result, *, redact: bool) -> Entry:
         "source": result.source,
         "started": time.time() - result.duration_s,
         "confidential": result.confidential,
+        "body": result.body_offset,
         "page_count": result.page_count,
         "warnings": [notice.text() for notice in notices],
         "pages": [

@@ -83,7 +83,7 @@ def _identify(path: Path, options: Options) -> tuple[str, str]:
     digest, decoder = sha256(), codecs.getincrementaldecoder("utf-8")("ignore")
     lost = 0
     with open(path, "rb") as stream:
-        while block := stream.read(1 << 20):
+        while block := stream.read(_LONGEST_PIECE):
             digest.update(block)
             lost += len(block) - len(decoder.decode(block).encode()) + block.count(0)
         encoding = "utf-8-sig"
@@ -114,14 +114,23 @@ def _add(
     return digest
 
 
+def _read_frontmatter(stream: TextIO) -> str:
+    opening = stream.readline(100)
+    lines, size = [opening], 0
+    if opening.rstrip() in ("---", "+++"):
+        while size < _LONGEST_FRONTMATTER and (line := stream.readline(_LONGEST_PIECE)):
+            lines.append(line)
+            size += len(line)
+            if line.rstrip() in (opening.rstrip(), "..."):
+                break
+    match = _FRONTMATTER.match("".join(lines) + stream.read(1))
+    stream.seek(0)
+    return stream.read(match.end() if match else 0)
+
+
 def _fill(database: sqlite3.Connection, number: int, stream: TextIO, origin: Entry) -> None:
     base = id_range(number)[0]
-    opening = stream.read(3)
-    match = opening in ("---", "+++") and _FRONTMATTER.match(
-        opening + stream.read(_LONGEST_FRONTMATTER)
-    )
-    stream.seek(0)
-    frontmatter = stream.read(match.end() if match else 0)
+    frontmatter = _read_frontmatter(stream)
     scanner = Scanner()
     passages = scanner.passages(frontmatter, iter(partial(stream.readline, _LONGEST_PIECE), ""))
     rows = ((base | p.start << 1 | p.opens_section, p.line, p.table, p.text) for p in passages)
@@ -150,8 +159,8 @@ def _fill(database: sqlite3.Connection, number: int, stream: TextIO, origin: Ent
     facts: dict[str, Any] = {key: value for key, value in origin.items() if key != "pages"}
     facts["frontmatter_chars"] = len(frontmatter)
     # The frontmatter that we add is no part of the document; an author's is.
-    generated = bool(origin) or f"\n{FINGERPRINT_KEY}: " in frontmatter
-    facts["body"] = len(frontmatter) if generated else 0
+    generated = f"\n{FINGERPRINT_KEY}: " in frontmatter
+    facts["body"] = origin.get("body", len(frontmatter) if generated else 0)
     facts["page_count"] = origin.get("page_count") or (len(pages) or None)
     database.execute(
         "UPDATE documents SET length = ?, lines = ?, passages = ?, facts = ? WHERE number = ?",

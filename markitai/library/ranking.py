@@ -63,7 +63,8 @@ class Shelf:
             every = "SELECT id, text FROM passages WHERE id BETWEEN ? AND ?"
             rows = self._database.execute(every, id_range(number))
             while batch := [(passage, fold(text)) for passage, text in rows.fetchmany(1000)]:
-                for ids, (stem, *_, pattern) in zip(found, terms, strict=True):
+                for ids, term in zip(found, terms, strict=True):
+                    stem, pattern = term.stem, term.pattern
                     ids += [at for at, text in batch if stem in text and pattern.search(text)]
         return found
 
@@ -136,13 +137,13 @@ class Query:
         """A sentence's or row's worth: its terms, more if in the query's form and order."""
         terms, weights = self.terms, self.weights
         worth = sum(weights[at] for at in {at for _, at in occurrences})
-        as_asked = {at for start, at in occurrences if folded.startswith(terms[at].word, start)}
+        as_asked = {at for start, at in occurrences if terms[at].is_as_asked(folded, start)}
         neighbours = {
             at
             for (start, at), (following, other) in pairwise(occurrences)
             if other == at + 1 and following - start <= len(terms[at].word) + 6
         }
-        worth += 0.1 * sum(weights[at] for at in as_asked)
+        worth += sum(weights[at] * (0.5 if terms[at].lead else 0.1) for at in as_asked)
         return worth + 0.4 * sum(min(weights[at], weights[at + 1]) for at in neighbours)
 
 
@@ -195,7 +196,7 @@ def _score(query: Query, document: Stored, piece: Piece, *, opens_section: bool)
     units: dict[int, list[tuple[int, int]]] = {}
     for occurrence in occurrences:
         units.setdefault(bisect_right(ends, occurrence[0]), []).append(occurrence)
-    in_header = query.present(header)
+    in_header = query.present(header + document.table_caption(piece))
     if piece.start == piece.header:
         units.pop(0, None)  # the header counts as the context of each row
     closeness, best = max(

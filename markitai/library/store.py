@@ -70,6 +70,16 @@ class Store:
         self.path: Path | None = options.cache_dir / "library" / _FILE_NAME
         self.max_bytes = options.cache.max_size_bytes
 
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Store) and self._place == other._place)
+
+    def __hash__(self) -> int:
+        return hash(self._place)
+
+    @property
+    def _place(self) -> Path | int:
+        return self.path or id(self)
+
     def has_room_for(self, size: int) -> bool:
         return size + _BYTES_PER_DOCUMENT <= self.max_bytes * _TEXT_SHARE
 

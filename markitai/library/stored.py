@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from markitai.library.store import POSITION_MASK, StoreLost, id_range
 
 PATH_SEPARATOR = " > "
+_LONGEST_CAPTION = 200
 
 
 class Piece(NamedTuple):
@@ -86,6 +87,13 @@ class Stored:
         if piece.header is None:
             return ""
         return "\n".join(self.piece_at(piece.header).text.split("\n", 2)[:2])
+
+    def table_caption(self, piece: Piece) -> str:
+        """The end of the line above its table."""
+        if not piece.header:
+            return ""
+        above = self.text(max(piece.header - _LONGEST_CAPTION, self.body), piece.header)
+        return "\n" + above.rstrip().rpartition("\n")[2]
 
     def sections(self) -> list[Section]:
         rows = self._between("headings", "stop, line, level, path", 0, self.length)

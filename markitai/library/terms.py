@@ -18,11 +18,13 @@ _FOLDABLE = re.compile(
 )
 _NOT_SHOWN = re.compile(r"\]\((?:#|\.markitai/|assets/)[^)\s]*\)")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_LEAD = re.compile(r"[a-z0-9]+[-./_:]$")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _ENGLISH_ENDING = re.compile(
-    r"(?<=...)(?:(?<=[^aeiou])(?:ies|ied|y)|(?<![se])s|es|e|(?<=..[^e])ed|ings?)$"
+    r"(?<=...)(?:(?<=[^aeiou])(?:ies|ied|y)|(?<![se])s|es|e|(?<=..[^e])ed|ings?)$|(?<=...i)x$"
     r"|(?<=.....)(?:at(?:ions?|e[sd]?|ing)|ions?|ments?|ly|en|ers?|al)$"
 )
+_GRAMMAR = 0.4  # the weight that is left for each hiragana in a pair
 _MOST_TERMS = 40
 _FILLERS = """
     a about am an and any are as at be been by can could did do does for from get had has have how
@@ -43,6 +45,10 @@ class Term(NamedTuple):
     weight: float
     word: str  # as the query has it
     pattern: re.Pattern[str]  # finds it in folded text
+    lead: str = ""  # what the query joins to its front, as "a-" in "A-17"
+
+    def is_as_asked(self, folded: str, start: int) -> bool:
+        return folded.startswith(self.word, start) and folded.endswith(self.lead, 0, start)
 
     @property
     def expression(self) -> str:
@@ -84,8 +90,10 @@ def query_terms(query: str) -> list[Term]:
     terms: dict[str, Term] = {}
     for token in [token for token in tokens if token[0] not in stop_words] or tokens:
         for term in _paired_terms(token[0]) if token[1] else [_word_term(token[0])]:
-            terms.setdefault(term.stem, term)
-    return list(terms.values())[:_MOST_TERMS]
+            lead = _LEAD.search(token.string, max(token.start() - 20, 0), token.start())
+            terms.setdefault(term.stem, term._replace(lead=lead[0]) if lead else term)
+    telling = [term for term in terms.values() if term.weight > _GRAMMAR**2]
+    return (telling if len(telling) > 2 else list(terms.values()))[:_MOST_TERMS]
 
 
 def certain_words(literal: str) -> str:
@@ -104,9 +112,8 @@ def _pairs(run: str) -> list[str]:
 
 
 def _paired_terms(run: str) -> list[Term]:
-    """Pairs with hiragana are mostly grammar, so they count for little."""
     return [
-        Term(pair, len(pair) == 1, 0.4 ** len(_HIRAGANA.findall(pair)), pair, re.compile(pair))
+        Term(pair, len(pair) == 1, _GRAMMAR ** len(_HIRAGANA.findall(pair)), pair, re.compile(pair))
         for pair in _pairs(run) or [run]
     ]
 

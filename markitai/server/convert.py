@@ -155,8 +155,8 @@ TOOLS = [
         "convert_document",
         "Convert a file",
         "Convert a local file (PDF, Office, mail, HTML, EPUB, CSV, picture, zip and more) to "
-        "Markdown and save it. Above 40,000 characters the reply is a preview. For OCR of many "
-        "pages use batch_convert, which cannot time out.",
+        "Markdown and save it. Above 40,000 characters the reply is a preview; for a question, "
+        "search_docs is cheaper. For OCR of many pages use batch_convert, which cannot time out.",
         convert_document,
         {
             "path": argument("string", "Absolute path; with content, just the file name"),

@@ -114,3 +114,11 @@ def test_processes_share_the_store(tmp_path):
         reply = json.loads(process.communicate()[0])
         assert (reply["documents"], len(reply["results"])) == (20, 1)
     assert json.loads(cli("search", "common", "--json").stdout)["documents"] == 20
+
+
+async def test_ranking_does_not_depend_on_when_files_were_stored(library, tmp_path):
+    searcher, folder = Searcher(library, None), locate(notes(tmp_path, 100))
+    request = Request("common", max_chars=10**6)
+    first = await searcher.search(request, folder, options())
+    assert first == await searcher.search(request, folder, options())
+    assert len(first["results"]) == 80 and "note" in first
