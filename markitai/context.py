@@ -10,6 +10,7 @@ from markitai import pictures
 from markitai.document import Picture
 from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
+from markitai.storage import remove_abandoned_scratch
 
 Part = TypeVar("Part")
 Outcome = TypeVar("Outcome")
@@ -73,6 +74,7 @@ class Context:
 
     def scratch(self) -> Path:
         """A private folder that lasts until the conversion ends, even if its worker is killed."""
+        remove_abandoned_scratch()
         self.scratch_root.mkdir(mode=0o700, exist_ok=True)
         return self.scratch_root
 

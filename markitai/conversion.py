@@ -156,6 +156,8 @@ def _check_size(job: Job, size: int) -> None:
 
 
 def output_stem(job: Job) -> str:
+    if job.exact and job.stem:
+        return job.stem
     stem = safe_name(job.stem or (url_stem(job.url) if job.url else job.source.name))
     if not job.options.output.profile:
         return stem

@@ -22,7 +22,7 @@ class Job(NamedTuple):
     notices: tuple[Notice, ...] = ()  # from before reading
     screenshot: bytes | None = None  # of a web page
     exact: bool = False  # the caller named the file, so an enhanced one gets no ".llm"
-    redo: bool = False  # an attempt may have got as far as writing: replace its file
+    redo: bool = False  # an attempt may have got as far as writing: keep its file
     replaces: Path | None = None  # the output of an earlier run, now out of date
     started: float = 0.0  # when reading began, by the wall clock
     scratch: Path | None = None  # a name for a folder that the sender removes

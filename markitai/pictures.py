@@ -1,6 +1,7 @@
 """Pictures and attachments as asset files, named by their content."""
 
 import io
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +28,7 @@ def store_asset(data: bytes, extension: str, folder: Path) -> Path:
     if not (extension.isascii() and extension.isalnum() and len(extension) <= 10):
         extension = "bin"
     path = folder / f"{sha256(data).hexdigest()[:24]}.{extension.lower()}"
-    if not path.exists():
+    if not os.path.exists(path):
         write_atomically(path, data)
     return path
 

@@ -115,7 +115,7 @@ class Pipeline:
                         _clean_up_after(job := jobs[finished])
                         count(_coded(job, error))
                 except asyncio.CancelledError:
-                    for job in jobs[finished:]:
+                    for job in {job.folder: job for job in jobs[finished:]}.values():
                         _clean_up_after(job)
                     raise
 

@@ -47,6 +47,10 @@ def is_url(text: str) -> bool:
     return text[:8].lower().startswith(("http://", "https://"))
 
 
+def has_scheme(text: str) -> bool:
+    return "://" in text and bool(re.match(r"\s*[a-zA-Z][\w+.-]+://", text))
+
+
 _SECRET_PARAMETER = (
     r"(?i)([?&#;](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key)"
     r"|key|sig|auth|pwd|jwt|session[_-]?id|access[_-]?key)=)[^&#;]*"
@@ -80,11 +84,14 @@ def locate(text: str | os.PathLike[str]) -> Source:
         from urllib.request import url2pathname
 
         text = url2pathname(urlsplit(text).path)
-    elif re.match(r"[a-zA-Z][\w+.-]+://", text):
+    elif has_scheme(text):
         raise MarkitaiError(
             "INVALID_ARGUMENT",
             f"{public_url(text)} is neither a path nor an http:// or https:// address.",
             "Download it first, then convert the file.",
         )
+    if "\0" in text:
+        message = f"{text[:300]!r} is not a path, as it has a null character."
+        raise MarkitaiError("INVALID_ARGUMENT", message, "Check the path.")
     path = Path(os.path.expanduser(text)).absolute()
     return Source(path.name, path)

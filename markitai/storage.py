@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +12,11 @@ from markitai.errors import MarkitaiError
 
 DRAFT_PREFIX = ".markitai-draft-"
 # A folder may be shared by several machines, whose process ids mean nothing here.
-_MACHINE_PREFIX = DRAFT_PREFIX + ("" if sys.platform == "win32" else f"{os.uname().nodename[:40]}-")
+_MACHINE = "" if sys.platform == "win32" else f"{os.uname().nodename[:40]}-"
+_MACHINE_PREFIX = DRAFT_PREFIX + _MACHINE
+_SCRATCH_PREFIX = f"markitai-scratch-{_MACHINE}"
+
+_open_drafts: set[Path] = set()
 
 
 def write_failed(path: Path, error: OSError) -> MarkitaiError:
@@ -29,6 +34,7 @@ def draft(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
     Its name has the process id, so that the drafts of a killed process can be found.
     """
     path = folder / f"{_MACHINE_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
+    _open_drafts.add(path)
     try:
         try:
             stream = path.open("xb")
@@ -42,6 +48,7 @@ def draft(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
     finally:
         with suppress(OSError):
             os.unlink(path)
+        _open_drafts.discard(path)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -53,7 +60,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 def private_dir(path: Path) -> Path:
     """Create a folder, and any missing parents, that only this user can enter."""
-    if not path.is_dir():
+    if not os.path.isdir(path):
         private_dir(path.parent)
         try:
             path.mkdir(mode=0o700, exist_ok=True)
@@ -62,21 +69,54 @@ def private_dir(path: Path) -> Path:
     return path
 
 
-def scratch_name(prefix: str = "markitai-scratch") -> Path:
+def scratch_name(prefix: str | None = None) -> Path:
+    """A name in the temporary folder. With a prefix of its own, it may outlive this process."""
     from tempfile import gettempdir
 
+    prefix = prefix or f"{_SCRATCH_PREFIX}{os.getpid()}"
     return Path(gettempdir(), f"{prefix}-{os.urandom(8).hex()}")
+
+
+def abandon_work(owner: int) -> None:
+    """For a worker whose parent died: delete its own drafts and the parent's scratch folders."""
+    _remove_scratch(lambda process_id: process_id == owner)
+    for path in list(_open_drafts):
+        with suppress(OSError):
+            os.unlink(path)
+
+
+@cache
+def remove_abandoned_scratch() -> None:
+    """Once in a process, delete the scratch folders of those killed along with their workers."""
+    if sys.platform != "win32":  # it has no harmless signal to ask whether a process runs
+        _remove_scratch(lambda process_id: not _may_be_writing(process_id))
+
+
+def _remove_scratch(is_over: Callable[[int], bool]) -> None:
+    from shutil import rmtree
+    from tempfile import gettempdir
+
+    for path, process_id in _owned(gettempdir(), _SCRATCH_PREFIX):
+        if is_over(process_id):
+            rmtree(path, ignore_errors=True)
 
 
 def remove_abandoned_drafts(folder: Path) -> None:
     """Delete the drafts of this machine's processes that no longer run."""
+    for path, process_id in _owned(folder, _MACHINE_PREFIX):
+        if not _may_be_writing(process_id):
+            with suppress(OSError):
+                os.unlink(path)
+
+
+def _owned(folder: Path | str, prefix: str) -> Iterator[tuple[str, int]]:
+    """The entries whose names are the prefix, a process id and a random part."""
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
-            if entry.name.startswith(_MACHINE_PREFIX):
-                process_id = entry.name.removeprefix(_MACHINE_PREFIX).partition("-")[0]
-                if process_id.isdecimal() and not _may_be_writing(int(process_id)):
-                    with suppress(OSError):
-                        os.unlink(entry.path)
+            if entry.name.startswith(prefix):
+                process_id = entry.name.removeprefix(prefix).rpartition("-")[0]
+                if process_id.isdecimal() and len(process_id) < 10:
+                    yield entry.path, int(process_id)
 
 
 def _may_be_writing(process_id: int) -> bool:

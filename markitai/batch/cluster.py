@@ -12,6 +12,7 @@ from markitai.pipeline import shared_pipeline
 class Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
+        self._trial = asyncio.Lock()
 
     @classmethod
     async def connect(cls, address: str) -> "Cluster":
@@ -43,22 +44,25 @@ class Cluster:
     async def convert_group(
         self, jobs: Sequence[Job], done: Callable[[int, Outcome], None]
     ) -> None:
+        if outcomes := await self._attempt(jobs):
+            for place, outcome in enumerate(outcomes):
+                done(place, outcome)
+            return
+        for place, job in enumerate(jobs):
+            # Dask blames every task that a lost worker held, so suspects are tried one at a time.
+            async with self._trial:
+                outcomes = await self._attempt([job])
+            done(place, outcomes[0] if outcomes else _killed_workers(job))
+
+    async def _attempt(self, jobs: Sequence[Job]) -> list[Outcome] | None:
+        """None if one worker after another died with these jobs in hand."""
         from distributed import KilledWorker
 
-        # Dask runs a lost worker's task again, which must replace what the first try wrote.
-        group = _Group([job._replace(redo=True) for job in jobs])
-        future = self._client.submit(group.convert, pure=False)
+        future = self._client.submit(_Group(list(jobs)).convert, pure=False)
         try:
-            outcomes = await future
+            outcomes: list[Outcome] = await future
         except KilledWorker:
-            if len(jobs) == 1:
-                message = f"{jobs[0].label} killed each cluster worker that took it."
-                hint = "Convert it alone, or give the workers more memory."
-                done(0, MarkitaiError("CONVERSION_FAILED", message, hint))
-                return
-            for place, job in enumerate(jobs):
-                await self.convert_group([job], lambda _, outcome, at=place: done(at, outcome))  # type: ignore[misc]
-            return
+            return None
         except Exception as error:
             raise _cluster_failed(error) from error
         except asyncio.CancelledError as error:
@@ -68,8 +72,7 @@ class Cluster:
             raise
         finally:
             future.release()
-        for place, outcome in enumerate(outcomes):
-            done(place, outcome)
+        return outcomes
 
 
 class _Group:
@@ -84,6 +87,14 @@ class _Group:
         outcomes: list[Outcome] = []
         loop.run(pipeline.convert_group(self.jobs, lambda _, outcome: outcomes.append(outcome)))
         return outcomes
+
+
+def _killed_workers(job: Job) -> MarkitaiError:
+    return MarkitaiError(
+        "CONVERSION_FAILED",
+        f"{job.label} killed each cluster worker that took it.",
+        "Convert it alone, or give the workers more memory.",
+    )
 
 
 def _cluster_failed(error: BaseException) -> MarkitaiError:

@@ -21,7 +21,7 @@ from markitai.storage import write_atomically
 MANIFEST_VERSION = 1
 _FINISHED_KEPT = 100
 _PAGE_ITEMS = 100
-_PAGE_CHARS = 27_000  # a reply carries its results twice, and must stay under 60 kB
+_PAGE_BYTES = 26_000  # a reply carries its results twice, and must stay under 60 kB
 
 
 class BatchJob:
@@ -102,8 +102,8 @@ class BatchJob:
         results: list[dict[str, Any]] = []
         size = 0
         for number, text, _ in waiting[:_PAGE_ITEMS]:
-            size += len(text)
-            if results and size > _PAGE_CHARS:
+            size += len(text.encode(errors="replace"))
+            if results and size > _PAGE_BYTES:
                 break
             results.append(json.loads(text))
             after = number

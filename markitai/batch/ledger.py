@@ -1,9 +1,9 @@
 """A batch's plan and outcomes in SQLite, so that memory stays flat and a run can be resumed."""
 
+import asyncio
 import json
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -14,7 +14,7 @@ from markitai.storage import write_failed
 
 FORMAT_VERSION = 1
 # Outcomes since the last commit are lost to a kill, and those items are simply done again.
-_COMMIT_SECONDS = 0.5
+_COMMIT_SECONDS = 0.02
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS items (
     number INTEGER PRIMARY KEY,
@@ -63,7 +63,9 @@ class Ledger:
         if not resume:
             database.execute("DELETE FROM items")
         self._run = database.execute("SELECT coalesce(max(run), 0) + 1 FROM items").fetchone()[0]
-        self._committed = time.monotonic()
+        self._inside = os.fsencode(os.path.join(output_dir, ""))
+        self._commit_due = False
+        self._failure: sqlite3.Error | None = None
 
     def add(self, key: str, target: str, name: str, stamp: str, *, is_url: bool) -> None:
         """Plan an item. One that an earlier run completed stays so, unless something changed."""
@@ -72,7 +74,9 @@ class Ledger:
         query = "SELECT number, stamp, status, output FROM items WHERE key = ?"
         if known := execute(query, (raw_key,)).fetchone():
             number, old_stamp, status, output = known
-            kept = status == "completed" and old_stamp == stamp and os.path.exists(output)
+            kept = status == "completed" and old_stamp == stamp
+            # The output folder may be a copy of the one that the state describes.
+            kept = kept and output.startswith(self._inside) and os.path.exists(output)
             execute(
                 "UPDATE items SET stamp = ?, run = ?, status = ?, earlier = ? WHERE number = ?",
                 (stamp, self._run, "completed" if kept else "pending", kept, number),
@@ -104,6 +108,7 @@ class Ledger:
                 yield Planned(last, os.fsdecode(key), os.fsdecode(target), is_url, earlier_output)
 
     def record(self, number: int, entry: dict[str, Any]) -> None:
+        self._raise_failure()
         output = entry["output"] and os.fsencode(entry["output"])
         self._database.execute(
             "UPDATE items SET status = ?, output = coalesce(?, output), entry = ? WHERE number = ?",
@@ -111,9 +116,20 @@ class Ledger:
         )
         if entry["llm_error"]:  # only the base Markdown exists, so a resumed run tries again
             self._database.execute("UPDATE items SET stamp = '' WHERE number = ?", (number,))
-        if (now := time.monotonic()) - self._committed > _COMMIT_SECONDS:
+        if not self._commit_due:
+            self._commit_due = True
+            asyncio.get_running_loop().call_later(_COMMIT_SECONDS, self._commit)
+
+    def _commit(self) -> None:
+        self._commit_due = False
+        try:
             self._database.commit()
-            self._committed = now
+        except sqlite3.Error as error:  # a timer has no caller to raise it to
+            self._failure = error
+
+    def _raise_failure(self) -> None:
+        if self._failure:
+            raise self._failure
 
     def counts(self) -> dict[tuple[bool, str], int]:
         """By whether the item is a URL, and its status."""
@@ -121,6 +137,7 @@ class Ledger:
         return {(bool(url), status): n for url, status, n in self._database.execute(query)}
 
     def rows(self, *, urls: bool | None = None) -> Iterator[Row]:
+        self._raise_failure()
         query = "SELECT name, key, is_url, status, earlier, entry FROM items WHERE is_url IN (?, ?)"
         kinds = (False, True) if urls is None else (urls, urls)
         for name, key, is_url, status, earlier, entry in self._database.execute(query, kinds):

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from markitai.conversion import output_stem
@@ -44,12 +46,17 @@ def plan(
         job = Job(source, options, None, stem, url=source.url and public_url(source.url))
         return Item(source, name, folder + output_stem(job))
 
+    # Paths are resolved so that a resumed run knows its items from any working folder.
+    tops: dict[Path, str] = {}
     for source in inputs:
         path = source.path
         if not path:
             yield item(source, public_url(source.url or ""))
         elif os.path.isdir(path):
-            top = f"{path.resolve().name or 'root'}/" if len(inputs) > 1 else ""
+            path = path.resolve()
+            if path not in tops:
+                tops[path] = _free_name(path.name or "root", set(tops.values()))
+            top = f"{tops[path]}/" if len(inputs) > 1 else ""
             for found, relative in walk.files(path):
                 folder = top + relative.removesuffix(found.name)
                 yield item(Source(found.name, found), top + relative, folder)
@@ -59,5 +66,11 @@ def plan(
                 listed = item(Source("", url=url), public_url(url), stem=stem)
                 yield listed._replace(listed_in=str(path))
         else:
-            yield item(source, str(path) if len(inputs) > 1 else path.name)
+            real = source._replace(path=Path(os.path.realpath(path.parent), path.name))
+            yield item(real, str(path) if len(inputs) > 1 else path.name)
     notices += walk.notices()
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    names = (f"{name}.v{number}" if number > 1 else name for number in count(1))
+    return next(name for name in names if name not in taken)

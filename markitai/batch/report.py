@@ -11,6 +11,7 @@ from markitai.errors import MarkitaiError, respell
 from markitai.job import Outcome
 from markitai.options import Options
 from markitai.result import ModelUsage, Result, Usage
+from markitai.sources.folders import is_okf_index
 from markitai.version import __version__
 from markitai.writers.files import write_new
 
@@ -164,7 +165,7 @@ def write_index(folder: Path, options: Options, entries: Iterable[Entry]) -> Non
         text = okf_index((path, item["title"], item["description"]) for path, item in outputs)
         index = folder / "index.md"
         # Someone's own index.md stays: only one that says it is such a list is replaced.
-        ours = not index.is_file() or b"okf_version" in index.read_bytes()[:200]
+        ours = not index.is_file() or is_okf_index(index)
         content = [text.encode(errors="replace")]
         write_new(folder, "index", ".md", content, overwrite=ours, reuse_equal=True)
 

@@ -7,15 +7,17 @@ import sqlite3
 import sys
 import time
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
+from typing import Any
 
 from markitai.batch import report
 from markitai.batch.ledger import Ledger
 from markitai.batch.plan import Item, digest, plan
 from markitai.batch.runner import Converter, Numbered, run_batch
-from markitai.cli.console import say
+from markitai.cli.console import fail, say
 from markitai.cli.progress import progress_bar
 from markitai.cli.summary import summarise
 from markitai.errors import MarkitaiError, Notice, merge_notices
@@ -74,6 +76,19 @@ def _list(items: Iterable[Item], notices: list[Notice], flags: Namespace) -> int
     return 0
 
 
+def _has_output(job: Job) -> bool:
+    stem = f"{job.folder}/{job.stem}"
+    return any(os.path.exists(stem + suffix) for suffix in (".md", ".llm.md", ".json"))
+
+
+def _numbered(named: Iterable[tuple[str, report.Entry]]) -> Iterator[tuple[str, report.Entry]]:
+    """URLs that differ only in a secret or an output name would share a key in the report."""
+    seen: Counter[str] = Counter()
+    for name, item in named:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})", item
+
+
 class _Batch:
     def __init__(self, ledger: Ledger, options: Options, output: Path, flags: Namespace) -> None:
         self._ledger, self._options, self._output, self._flags = ledger, options, output, flags
@@ -108,20 +123,29 @@ class _Batch:
     ) -> int:
         warnings = [notice.text("cli") for notice in notices]
         more = {"passed_over": passed_over, "warnings": warnings}
-        path = None
-        report.write_index(self._output, self._options, self._entries())
-        if self._options.output.report is not False:
-            groups = {"documents": self._named(urls=False), "urls": self._named(urls=True)}
-            path = report.write_report(self._output, self._ledger.id, self._options, groups, **more)
+        path = unwritten = None
+        try:
+            path = self._write_listings(more)
+        except MarkitaiError as failure:  # on a full disk, the summary is needed all the more
+            unwritten = failure
         if self._flags.json:
-            error = "Interrupted." if interrupted else None
+            error = "Interrupted." if interrupted else unwritten.message if unwritten else None
             sys.stdout.writelines(
                 report.envelope(self._entries(), batch=True, seconds=seconds, error=error, **more)
             )
         failed = summarise(self._named(), warnings, seconds, path, quiet=self._flags.quiet)
+        if unwritten:
+            fail(unwritten)
         if interrupted:
             say("Interrupted. Run the same command with --resume to continue.")
-        return 130 if interrupted else 10 if failed else 0
+        return 130 if interrupted else 10 if failed or unwritten else 0
+
+    def _write_listings(self, more: dict[str, Any]) -> Path | None:
+        report.write_index(self._output, self._options, self._entries())
+        if self._options.output.report is False:
+            return None
+        groups = {"documents": self._named(urls=False), "urls": _numbered(self._named(urls=True))}
+        return report.write_report(self._output, self._ledger.id, self._options, groups, **more)
 
     async def _connect(self, stack: AsyncExitStack) -> tuple[Converter, int]:
         lanes = self._options.batch.concurrency
@@ -130,6 +154,8 @@ class _Batch:
 
             cluster = await Cluster.connect(self._flags.cluster)
             stack.push_async_callback(cluster.aclose)
+            if not self._flags.quiet:
+                say("Connected to the scheduler. The batch starts once it has a worker.")
             return cluster, self._flags.concurrency or max(lanes, 2 * await cluster.threads())
         pipeline = Pipeline()
         stack.push_async_callback(pipeline.aclose)
@@ -152,6 +178,7 @@ class _Batch:
     def _jobs(self) -> Iterator[Numbered]:
         resume = self._flags.resume
         last_below, folder = None, self._output
+        swept: set[str] = set()
         for number, key, target, is_url, earlier in self._ledger.pending():
             below, _, stem = target.rpartition("/")
             source = self._urls[key].source if is_url else Source(os.path.basename(key), Path(key))
@@ -159,9 +186,12 @@ class _Batch:
             if below != last_below:
                 last_below, folder = below, self._output / below
                 job = job._replace(folder=folder)
-                if resume:
+                if resume and below not in swept:
+                    swept.add(below)
                     remove_abandoned_drafts(folder)
                     remove_abandoned_drafts(job.pictures_dir)
+            if self._flags.cluster and not _has_output(job):
+                job = job._replace(redo=True)  # Dask runs a lost worker's items again
             self._in_hand[number] = job
             yield number, job
 

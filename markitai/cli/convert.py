@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -114,10 +115,15 @@ def _run(parser: ArgumentParser, flags: Namespace, started: float) -> int:
         return convert_one(first, options, output, flags, started)
     if not output and not flags.dry_run:
         parser.error("several inputs, a folder or a .urls list need -o FOLDER")
-    if output and output.suffix.lower() == ".md" and not output.is_dir() and not flags.dry_run:
+    if (
+        output
+        and output.suffix.lower() == ".md"
+        and not os.path.isdir(output)
+        and not flags.dry_run
+    ):
         parser.error("with several inputs, -o must be a folder")
     if any(source.data is not None for source in sources):
-        parser.error("stdin cannot be part of a batch")
+        parser.error("stdin or a pipe cannot be part of a batch")
     from markitai.cli.batch import convert_many
 
     return convert_many(sources, options, output, flags, started)
@@ -125,7 +131,11 @@ def _run(parser: ArgumentParser, flags: Namespace, started: float) -> int:
 
 def _source(parser: ArgumentParser, flags: Namespace, text: str) -> Source:
     if text != "-":
-        return locate(text)
+        source = locate(text)
+        with suppress(OSError):  # the conversion will say what is wrong
+            if source.path and source.path.is_fifo():  # as the shell's <(command) gives
+                return Source(os.path.basename(flags.name or source.name), data=source.read())
+        return source
     data = sys.stdin.buffer.read()
     if not data and not flags.inputs:
         parser.error("name a file, URL or folder to convert")

@@ -25,8 +25,10 @@ def convert_one(
     source: Source, options: Options, output: Path | None, flags: Namespace, started: float
 ) -> int:
     job = Job(source, options, output, keep_chars=0)
-    if output and output.suffix.lower() in (".md", ".json") and not output.is_dir():
-        job = job._replace(folder=output.parent, stem=output.stem, exact=True)
+    if output and output.suffix.lower() in (".md", ".json") and not os.path.isdir(output):
+        if output.suffix.lower() == ".json" and not flags.format:
+            options = options._replace(output=options.output._replace(format="json"))
+        job = job._replace(options=options, folder=output.parent, stem=output.stem, exact=True)
     outcome: Outcome
     try:
         outcome = _convert(job, quiet=flags.quiet) if output else _print(job, quiet=flags.quiet)

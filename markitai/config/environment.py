@@ -12,14 +12,17 @@ def home_folder() -> Path:
 
 def load_variables(home: Path, warnings: list[str]) -> dict[str, str]:
     trusted = _read(home / ".env")
-    local = Path(".env").absolute()
-    if local.parent == home:
+    local = Path(".env")
+    if not os.path.isfile(local) or local.absolute().parent == home:
+        return trusted
+    if not os.access(local, os.R_OK):
+        warnings.append("./.env is ignored, as it may not be read")
         return trusted
     return trusted | _harmless(_read(local), warnings)
 
 
 def _read(path: Path) -> dict[str, str]:
-    if not path.is_file():
+    if not os.path.isfile(path):
         return {}
     from io import StringIO
 

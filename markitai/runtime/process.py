@@ -15,10 +15,18 @@ from markitai.runtime import channel
 # A worker is a fresh interpreter, so the caller's script is never run again. -P keeps the
 # working folder, which may be someone else's, off its import path.
 _START = (
-    "import sys; sys.path[:] = sys.argv[2:]; "
-    "from markitai.runtime.worker import main; main(int(sys.argv[1]))"
+    "import sys; sys.path[:] = sys.argv[3:]; "
+    "from markitai.runtime.worker import main; main(*map(int, sys.argv[1:3]))"
 )
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def _import_path() -> list[str]:
+    untrusted = [""]
+    with suppress(OSError):  # the working folder may have been deleted under a running server
+        untrusted.append(os.getcwd())
+    package_root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+    return [path for path in sys.path if path not in untrusted] + [package_root]
 
 
 class WorkerLost(MarkitaiError):
@@ -33,10 +41,8 @@ class WorkerProcess:
         self.retiring = False
         self._loop = asyncio.get_running_loop()
         self._inbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-        package_root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-        paths = [path for path in sys.path if path not in ("", os.getcwd())] + [package_root]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(cores), *paths],
+            [sys.executable, "-P", "-c", _START, str(cores), str(os.getpid()), *_import_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,

@@ -14,6 +14,7 @@ from typing import IO, Any
 from markitai import context
 from markitai.context import Outcome, Part
 from markitai.runtime.channel import receive, send
+from markitai.storage import abandon_work
 
 # Native libraries keep what they once allocated, so a worker that grew this far is replaced.
 _RETIRING_GROWTH_BYTES = 900 << 20
@@ -93,29 +94,30 @@ def warm_up(modules: Sequence[str]) -> None:
     gc.freeze()
 
 
-def main(cores: int) -> None:
+def main(cores: int, parent: int) -> None:
     # The pipes move aside, so that what a library prints or reads cannot reach them.
     incoming, outgoing = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     context.relax_garbage_collection()
     worker = context.host = Worker(cores, outgoing)
-    start_new_thread(_listen, (incoming, worker.inbox))
+    start_new_thread(_listen, (incoming, worker.inbox, parent))
     try:
         worker.serve()
     except BrokenPipeError:
-        _end()
+        _end(parent)
 
 
-def _listen(incoming: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
+def _listen(incoming: IO[bytes], inbox: SimpleQueue[bytes], parent: int) -> None:
     """In a thread of its own, so that the parent's death is seen in the middle of a task too."""
     while (data := receive(incoming)) is not None:
         inbox.put(data)
         del data
-    _end()
+    _end(parent)
 
 
-def _end() -> None:
+def _end(parent: int) -> None:
+    abandon_work(parent)
     if sys.platform != "win32" and os.getpgrp() == os.getpid():
         os.killpg(0, 9)  # with any program that it started
     os._exit(0)

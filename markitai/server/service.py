@@ -12,7 +12,7 @@ from markitai.config.arguments import ARGUMENTS
 from markitai.errors import MarkitaiError
 from markitai.options import Options
 from markitai.pipeline import Pipeline
-from markitai.source import Source, is_url, locate
+from markitai.source import Source, has_scheme, is_url, locate
 from markitai.sources.local import confine
 from markitai.storage import private_dir, write_failed
 
@@ -88,7 +88,7 @@ class Service:
 
 
 def require_absolute(text: str, argument: str) -> None:
-    if "://" not in text and not os.path.isabs(os.path.expanduser(text)):
+    if not has_scheme(text) and not os.path.isabs(os.path.expanduser(text)):
         raise MarkitaiError(
             "INVALID_ARGUMENT",
             f'{argument} must be an absolute path, not "{text[:200]}".',

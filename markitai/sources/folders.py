@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from markitai.errors import MarkitaiError, Notice
@@ -12,6 +13,7 @@ from markitai.source import is_secret_file
 from markitai.sources.detect import EXTENSIONS, SOURCE_CODE
 
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "site-packages", "__MACOSX"}
+_OUTPUT_NAME = re.compile(r"(\.md|\.jsonl?|\bassets/[0-9a-f]{24}\.\w+)$")
 _EXAMPLES = 5
 _REASONS = {
     "unsupported": ("of a type that is not converted", ""),
@@ -128,7 +130,7 @@ class Walk:
             return "not_matched"
         if self._wanted and not any(glob.fullmatch(relative) for glob in self._wanted):
             return "not_matched"
-        if extension in ("md", "json", "jsonl") and self._is_output(path):
+        if self._output and _OUTPUT_NAME.search(relative) and self._is_output(path):
             return "output"
         if extension in EXTENSIONS:
             return None
@@ -138,21 +140,27 @@ class Walk:
 
     def _is_output(self, path: Path) -> bool:
         """When output goes beside the input, report.pdf.md is ours, not a document."""
-        if not self._output:
+        if not Path(os.path.realpath(path)).is_relative_to(self._output or ""):
             return False
+        if path.name == "index.md":
+            return is_okf_index(path)
+        if path.name == "markitai.index.json" or path.suffix not in (".md", ".json", ".jsonl"):
+            return True
         source = re.sub(r"(\.v\d+)?(\.llm)?(\.v\d+)?\.(md|json|chunks\.jsonl)$", "", path.name)
-        return (
-            "." in source
-            and source != path.name
-            and path.with_name(source).is_file()
-            and Path(os.path.realpath(path)).is_relative_to(self._output)
-        )
+        return "." in source and source != path.name and path.with_name(source).is_file()
 
     def _skip(self, reason: str, relative: str) -> None:
         self.skipped[reason] += 1
         examples = self._examples.setdefault(reason, [])
         if len(examples) < _EXAMPLES:
             examples.append(relative)
+
+
+def is_okf_index(path: Path) -> bool:
+    """Whether an index.md is a list of outputs rather than someone's own page."""
+    with suppress(OSError), path.open("rb") as stream:
+        return b"okf_version" in stream.read(200)
+    return False
 
 
 def _is_environment(path: Path) -> bool:

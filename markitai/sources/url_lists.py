@@ -9,7 +9,11 @@ from markitai.source import is_url
 
 def read_url_list(path: Path, notices: list[Notice]) -> list[tuple[str, str | None]]:
     """Each address with the name for its output, if one is given."""
-    data = path.read_bytes()
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        message = f"Cannot read {path}: {error.strerror}."
+        raise MarkitaiError("NOT_ALLOWED", message, "Check its permissions.") from None
     text = data.decode(json.detect_encoding(data), errors="replace")
     entries = _from_json(text, path) if text.lstrip().startswith("[") else _from_lines(text)
     found = []

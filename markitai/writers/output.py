@@ -1,5 +1,6 @@
 """Put a finished document into its files, and describe them in a `Result`."""
 
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -18,6 +19,10 @@ from markitai.writers.frontmatter import frontmatter
 from markitai.writers.markdown import MarkdownWriter, to_markdown
 
 FINGERPRINT_KEY = "markitai_fingerprint"
+# As a line of frontmatter, or of the JSON form's properties.
+_FINGERPRINT = re.compile(
+    rf'^(?:{FINGERPRINT_KEY}|    "{FINGERPRINT_KEY}"): \W?(\w+)', re.MULTILINE
+)
 _FRONTMATTER = re.compile(r"---\n(.*?\n)---\n\n?", re.DOTALL)
 
 
@@ -34,8 +39,10 @@ def write(job: Job, base: Document, enhanced: Document | None, facts: dict[str, 
     as_json = options.output.format == "json"
     if job.folder and enhanced and options.llm.keep_base and not as_json:
         kept = Result(job.label, frontmatter=base.metadata)
+        # The base that is out of date was made from the same as the enhanced file that is.
+        outdated = job.replaces and _made_alike(job, ".md", _fingerprint_in(job.replaces))
         result.base_file = _save(
-            job._replace(replaces=None), ".md", _markdown(job, base, kept, 0), kept
+            job._replace(replaces=outdated), ".md", _markdown(job, base, kept, 0), kept
         )
     pieces = _markdown(job, final, result, None if as_json or not job.folder else job.keep_chars)
     if job.folder and not as_json:
@@ -54,8 +61,10 @@ def write(job: Job, base: Document, enhanced: Document | None, facts: dict[str, 
 
 def earlier(job: Job, fingerprint: str) -> Result | None:
     """An output in the folder that was made from the same bytes with the same options."""
-    if not job.folder or job.options.output.format == "json":
+    if not job.folder:
         return None
+    if job.options.output.format == "json":
+        return _earlier_json(job, fingerprint)
     path = _made_alike(job, _suffix(job, enhanced=job.options.llm.enabled), fingerprint)
     if not path:
         return None
@@ -79,19 +88,42 @@ def earlier(job: Job, fingerprint: str) -> Result | None:
     )
 
 
+def _earlier_json(job: Job, fingerprint: str) -> Result | None:
+    import json
+
+    path = _made_alike(job, ".json", fingerprint)
+    if not path:
+        return None
+    data = json.loads(path.read_bytes())
+    return Result(
+        job.label,
+        title=data["title"],
+        frontmatter=data["properties"],
+        json_file=path,
+        output_dir=job.folder,
+        skip_reason="exists",
+        caller=job.options.caller,
+    )
+
+
 def _suffix(job: Job, *, enhanced: bool) -> str:
     return ".llm.md" if enhanced and (job.options.llm.keep_base or not job.exact) else ".md"
 
 
-def _made_alike(job: Job, suffix: str, fingerprint: str) -> Path | None:
+def _made_alike(job: Job, suffix: str, fingerprint: str | None) -> Path | None:
     assert job.folder and job.stem
-    for path in takewhile(Path.exists, versions(job.folder, job.stem, suffix)):
-        if path.is_file():
-            with path.open(encoding="utf-8", errors="replace") as stream:
-                head = _FRONTMATTER.match(stream.read(1 << 16))
-            if head and re.search(f"^{FINGERPRINT_KEY}: .?{fingerprint}", head[1], re.MULTILINE):
-                return path
-    return None
+    taken = takewhile(os.path.exists, versions(job.folder, job.stem, suffix))
+    return next((p for p in taken if fingerprint and _fingerprint_in(p) == fingerprint), None)
+
+
+def _fingerprint_in(path: Path) -> str | None:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return None
+    with path.open(encoding="utf-8", errors="replace") as stream:
+        head = stream.read(1 << 16)
+    if path.suffix != ".json":
+        head = match[1] if (match := _FRONTMATTER.match(head)) else ""
+    return found[1] if (found := _FINGERPRINT.search(head)) else None
 
 
 def _describe(job: Job, document: Document, facts: dict[str, Any]) -> Result:
@@ -150,8 +182,12 @@ def _save(job: Job, suffix: str, pieces: Iterator[str], result: Result) -> Path:
     stale = job.replaces
     if stale and re.sub(r"^\.v\d+", "", stale.name.removeprefix(job.stem)) != suffix:
         stale = None  # another kind of file, such as the enhanced one
-    if job.redo and not stale:
-        stale = _made_alike(job, suffix, result.frontmatter.get(FINGERPRINT_KEY, "none"))
+    if job.redo and not stale and policy != "overwrite":
+        finished = _made_alike(job, suffix, result.frontmatter.get(FINGERPRINT_KEY))
+        if finished:  # it is whole, and someone may have edited it since
+            for _ in pieces:
+                pass
+            return finished
     path, was_there = write_new(
         job.folder,
         stale.name.removesuffix(suffix) if stale else job.stem,

@@ -1,8 +1,10 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import psutil
@@ -187,3 +189,73 @@ def test_a_cluster_finishes_the_batch_when_a_worker_is_killed(tmp_path):
             node.wait()
     assert (run.returncode, reply["totals"]["completed"]) == (0, 1500)
     assert outputs() == wanted
+
+
+def test_resume_knows_its_items_from_another_folder_and_in_a_copy():
+    tree({"in/a.txt": "words", "elsewhere/x": ""})
+    cli("in", "-o", "out", "-f", "json")
+    again = cli("../in", "-o", "../out", "-f", "json", "--resume", cwd="elsewhere")
+    assert "1 kept from an earlier run" in again.stderr
+    shutil.copytree("out", "copy")
+    _, reply = account("in", "-o", "copy", "-f", "json", "--resume")
+    assert reply["items"][0]["output"] == os.path.abspath("copy/a.txt.json")
+    assert outputs() == outputs("copy") == ["a.txt.json", "markitai.index.json"]
+
+
+@pytest.mark.parametrize(("form", "name"), [("markdown", "a.txt.md"), ("json", "a.txt.json")])
+@pytest.mark.parametrize("again", [["--resume"], ["--on-conflict", "skip"]])
+def test_a_finished_file_that_the_state_missed_is_kept_with_its_edits(form, name, again):
+    tree({"in/a.txt": "words"})
+    cli("in", "-o", "out", "-f", form)
+    shutil.rmtree("out/.markitai/states")
+    edited = Path("out", name).read_text().replace("words", "my words")
+    Path("out", name).write_text(edited)
+    assert cli("in", "-o", "out", "-f", form, *again).returncode == 0
+    assert [path.read_text() for path in Path("out").glob("a.*")] == [edited]
+
+
+@posix_only
+def test_what_finished_before_a_slow_item_is_known_after_a_kill():
+    tree({"a.txt": "old"})
+    asked, release = threading.Event(), threading.Event()
+
+    def slow():
+        asked.set()
+        release.wait()
+        return "text/plain", b"late"
+
+    with web_server({"/slow": slow}) as base:
+        arguments = ("a.txt", f"{base}/slow", "-o", "out", "-j", "1")
+        run = start(*arguments)
+        wait_until(asked.is_set)
+        wait_until(lambda: b"completed" in next(Path("out").rglob("*.sqlite")).read_bytes())
+        run.kill()
+        run.communicate()
+        release.set()
+        tree({"a.txt": "new"})
+        assert cli(*arguments, "--resume", "--pure").returncode == 0
+    assert outputs() == ["a.txt.md", "slow.md"]
+    assert Path("out/a.txt.md").read_text() == "new\n"
+
+
+def test_the_report_has_a_key_for_each_of_two_namesakes():
+    tree({"1/docs/a.txt": "one", "2/docs/a.txt": "two"})
+    with web_server({"/p": ("text/plain", b"page")}) as base:
+        cli("1/docs", "2/docs", f"{base}/p?token=1", f"{base}/p?token=2", "-o", "out")
+    report = json.loads(next(Path("out/.markitai/reports").iterdir()).read_text())
+    assert list(report["documents"]) == ["docs/a.txt", "docs.v2/a.txt"]
+    assert len(report["urls"]) == 2
+
+
+def test_indexes_and_assets_beside_the_input_are_not_converted():
+    tree({"in/a.txt": "words", f"in/assets/{'0' * 24}.txt": "an attachment"})
+    cli("in", "-o", "in", "--profile", "okf")
+    cli("in", "-o", "in", "-f", "json")
+    assert cli("in", "-o", "in", "--dry-run").stdout == "a.txt -> a.txt.md\n"
+
+
+def test_a_report_that_cannot_be_written_does_not_hide_the_summary():
+    tree({"in/a.txt": "words", "out/.markitai/reports": "not a folder"})
+    done = cli("in", "-o", "out")
+    assert done.returncode == 10
+    assert "1 completed" in done.stderr and "WRITE_FAILED" in done.stderr

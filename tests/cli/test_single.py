@@ -73,3 +73,15 @@ def test_init_set_get_and_redaction(home):
     assert "Did you mean ocr.lang?" in cli("config", "set", "ocr.lnag", "ru").stderr
     assert cli("config", "set", "image.quality", "many").returncode == 1
     assert "is valid" in cli("config", "validate").stdout
+
+
+def test_an_exact_output_name_is_kept_and_json_follows_from_it():
+    cli("-", "-o", ".notes.md", "--pure", stdin=b"words")
+    cli("-", "-o", "data.json", stdin=b"words")
+    assert Path(".notes.md").read_text() == "words\n"
+    assert json.loads(Path("data.json").read_text())["text"] == "words"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
+def test_a_pipe_is_read_like_stdin():
+    assert cli("/dev/stdin", "--pure", stdin=b"words").stdout == "words\n"

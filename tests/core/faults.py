@@ -27,6 +27,14 @@ def hang(note):
     time.sleep(600)
 
 
+def hang_with_files(scratch, folder, note):
+    from markitai.storage import draft
+
+    Path(scratch).mkdir()
+    with draft(Path(folder)):
+        hang(note)
+
+
 def meet(task):
     """Ends only once two processes have each taken a part."""
     folder, number, fault = task

@@ -101,3 +101,19 @@ def test_pictures_are_re_encoded_only_when_needed(tmp_path):
     assert stored((300, 200), "bmp").suffix == ".jpg"
     with Image.open(stored((3840, 200), "png", "RGBA")) as shrunk:
         assert (shrunk.size, shrunk.format, shrunk.mode) == ((1920, 100), "PNG", "RGBA")
+
+
+def test_an_edited_source_replaces_its_own_kept_base_and_no_other(tmp_path):
+    source, out = write(tmp_path / "a.txt", "old"), tmp_path / "out"
+    write(out / "a.txt.md", "someone's own")
+
+    def enhance(replaces):
+        job = Job(Source(source.name, source), options(keep_base=True), out, replaces=replaces)
+        job, document = conversion.read(job)
+        return conversion.write(job, document, document).markdown_file
+
+    first = enhance(None)
+    source.write_text("new")
+    enhance(first)
+    endings = {path.name: path.read_text().split()[-1] for path in out.iterdir()}
+    assert endings == {"a.txt.md": "own", "a.txt.v2.md": "new", "a.txt.llm.md": "new"}

@@ -3,11 +3,13 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import psutil
 import pytest
 
-from markitai import conversion
+from markitai import conversion, storage
+from markitai.context import Context
 from markitai.errors import MarkitaiError
 from markitai.job import Job
 from markitai.pipeline import Pipeline
@@ -134,3 +136,44 @@ def test_the_api_works_in_a_script_with_no_main_guard(tmp_path):
         "INVALID_ARGUMENT Did you mean ocr?",
         'INVALID_ARGUMENT Pass them like `pages="1-5,9"`.',
     ]
+
+
+def test_workers_clear_up_after_a_parent_that_was_killed(tmp_path):
+    script = f"""
+        import asyncio, sys
+        sys.path.append({str(Path(__file__).parents[2])!r})
+        from markitai.runtime.pool import Pool
+        from markitai.storage import scratch_name
+        from tests.core.faults import hang_with_files
+        asyncio.run(Pool().run(hang_with_files, scratch_name(), "out", "note"))
+    """
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    command = [sys.executable, "-c", textwrap.dedent(script)]
+    with subprocess.Popen(
+        command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(temporary)}
+    ) as run:
+        wait_until((tmp_path / "note").exists)
+        assert os.listdir(temporary) and os.listdir(tmp_path / "out")
+        run.kill()
+    wait_until(lambda: is_gone(int((tmp_path / "note").read_text().split()[0])))
+    assert os.listdir(temporary) == os.listdir(tmp_path / "out") == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_only_the_scratch_folders_of_ended_processes_are_swept(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    script = "from markitai.storage import scratch_name; scratch_name().mkdir()"
+    subprocess.run([sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)})
+    (live := storage.scratch_name()).mkdir()
+    assert len(os.listdir(tmp_path)) == 2
+    storage.remove_abandoned_scratch.cache_clear()
+    Context(options(), tmp_path, live).scratch()
+    assert list(tmp_path.iterdir()) == [live]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a working folder cannot be deleted there")
+async def test_a_deleted_working_folder_stops_nothing(pool):
+    os.rmdir(os.getcwd())
+    job = Job(Source("a.txt", data=b"words"), options(), None)
+    assert (await Pipeline(pool).convert(job)).markdown == "words\n"

@@ -106,3 +106,16 @@ async def test_folders_globs_and_forgetting(tmp_path):
         assert "forgotten" in (await refusal(client, "job_status", job_id=ids[0]))[1]
         assert "Unknown job" in (await refusal(client, "job_status", job_id="nope"))[1]
     assert (plan["sources"], plan["skipped"]) == (wanted[:2], {"not_matched": 1, "unsupported": 1})
+
+
+async def test_a_reply_stays_small_in_any_script_and_a_bad_path_fails_alone(tmp_path):
+    source = tmp_path / f"{'报告' * 35}.csv"
+    source.write_text("a,b\n1,2\n")
+    async with mcp_client("--root", tmp_path) as client:
+        sources = [f"{tmp_path}/a\0b", *[str(source)] * 100]
+        job = await call(client, "batch_convert", sources=sources)
+        reply = await client.call_tool("job_status", {"job_id": job["job_id"], "wait_s": 60})
+        relative = await refusal(client, "batch_convert", sources=["saved/http://page"])
+    assert reply.structured_content["failures_by_code"] == {"INVALID_ARGUMENT": 1}
+    assert len(reply.model_dump_json().encode()) < 60_000
+    assert "absolute" in relative[1]
