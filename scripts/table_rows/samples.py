@@ -270,7 +270,7 @@ def print_samples(samples: list[Sample], target: Path) -> None:
         + "".join(sample.html for sample in samples),
         "utf-8",
     )
-    program = shutil.which("chromium") or "google-chrome"
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or "google-chrome"
     flags = [
         "--headless",
         "--no-sandbox",

@@ -1,6 +1,7 @@
 """Tries the regions of a page that may be tables, the best marked first."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from markitai.layout.boxes import area, bounds, grown, overlap
 from markitai.layout.page import Box, FoundTable, Line, Page
@@ -17,7 +18,7 @@ from markitai.layout.tables.lines import (
 )
 from markitai.layout.tables.lookalikes import lookalike
 from markitai.layout.tables.pieces import NUMBER
-from markitai.layout.tables.ruled import lattices, stacks
+from markitai.layout.tables.ruled import MOST_REGIONS, lattices, stacks
 from markitai.layout.tables.screening import Setting, is_plainly_no_table
 
 
@@ -38,11 +39,12 @@ class Finder:
             boxes = lattices(drawing, self._free) if drawing.down else []
             for box in boxes:
                 self._try_ruled(box, boxes, walled=True)
-            for box in stacks(drawing, self._free) if self._free else ():
+            for box in islice(stacks(drawing, self._free), MOST_REGIONS if self._free else 0):
                 self._try_ruled(box, [], walled=False)
         for box in self._proposed:
             self._take(grown(box, 1))
-        for box in aligned_regions(self._free, [grid.box for grid, _ in self._found], self._cutter):
+        taken = [grid.box for grid, _ in self._found]
+        for box in islice(aligned_regions(self._free, taken, self._cutter), MOST_REGIONS):
             self._take(box)
         self._found.sort(key=lambda found: found[0].box[1])
         vocabulary = vocabulary_of(self._page.lines) if self._found else None
@@ -55,7 +57,8 @@ class Finder:
         if not (
             walled and len(inside) > 8 and self._has_left_border(box) and not _are_figures(inside)
         ):
-            others = [other for other in all_boxes if other != box and other[0] < box[2]]
+            around = grown(box, 200)
+            others = [other for other in all_boxes if other != box and overlap(other, around)]
             claimed = {id(line) for other in others for line in lines_within(self._free, other)}
             unclaimed = [line for line in self._free if id(line) not in claimed]
             longer = with_cells_beside(box, inside, unclaimed, self._drawing.across)

@@ -16,7 +16,7 @@ FIGURE_CAPTION = re.compile(
 )
 CAPTION = re.compile(f"{TABLE_CAPTION.pattern}|{FIGURE_CAPTION.pattern}")
 NOTE = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente)\s?[:.]|[*†]\s?\w\w|注[：:]")
-LEADER = re.compile(r"(?:[.·…] ?){4,}|…{2,}|(?<=\w) ?\. \.(?: \.)?$")
+LEADER = re.compile(r"(?:[.·…] ?){4,}|…{2,}|(?<=[a-z] )\.\.\.?$|(?<=\w) ?\. \.(?: \.)?$")
 SPACED = re.compile(r"\S {3,}\S|\d +[-–−$]?\d[\d.,]*%? +[-–−$]?\d|(?:\. ?){3} *[-–−$]?\d")
 _CONTENTS_ENTRY = re.compile(r"\D\s*(?:[.·…] ?){3}\s*(?:\d{1,4}(?:, ?\d+)*|[ivxlc]{1,6})$")
 _TYPED_RULE = re.compile(r"[-−_=─━—]{4}[-−_=─━—+ ]{2,}")

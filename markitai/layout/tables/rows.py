@@ -70,7 +70,12 @@ def split_bands(bands: list[Band], edges: list[float], walls: int) -> list[Band]
         elif len(band.rows) > 1:
             evidence = evidence or Evidence([b.rows for b in bands if b.rows], edges, walls)
             for row, features in zip(band.rows[1:], evidence.of_band(number), strict=True):
-                if _has_other_figures(row, split[-1].rows) or starts_row(features):
+                above = split[-1].rows
+                if (
+                    _has_other_figures(row, above)
+                    or _has_other_label(row, above)
+                    or starts_row(features)
+                ):
                     split.append(Band([]))
                 split[-1].rows.append(row)
         number += bool(band.rows)
@@ -82,6 +87,17 @@ def _has_other_figures(row: TextRow, above: list[TextRow]) -> bool:
     taken = {piece.first for other in above[-2:] for piece in other}
     amounts = [piece for piece in row[1:] if piece.first in taken and _AMOUNT.fullmatch(piece.text)]
     return len(amounts) > max(1, len(row) / 2) and row[0].first == 0
+
+
+def _has_other_label(row: TextRow, above: list[TextRow]) -> bool:
+    """No label goes on after its column has been blank for two lines."""
+    labels = [other[0] for other in above if other[0].first == 0]
+    return (
+        len(row) > 2
+        and not row[0].first
+        and bool(labels)
+        and row[0].middle - labels[-1].middle > 3.3 * row[0].size
+    )
 
 
 def _may_be_several(rows: list[TextRow], total: int, width: int) -> bool:

@@ -23,6 +23,7 @@ from markitai.layout.tables.lines import (
 )
 from markitai.layout.tables.pieces import MARKER
 
+MOST_REGIONS = 40  # of each kind; a page with more is a map or a plan, and each costs a pass
 _SAME_END = 8.0
 _Kind = Literal["columns", "label", "prose"]
 
@@ -38,7 +39,8 @@ class _Strip(NamedTuple):
 def lattices(drawing: Drawing, lines: list[Line]) -> list[Box]:
     """The bounds of each set of rules that meet and part two columns or more, smallest first."""
     boxes = []
-    for across, down in _connected(drawing):
+    groups = sorted(_connected(drawing), key=lambda group: -len(group[0]) * len(group[1]))
+    for across, down in groups[:MOST_REGIONS]:
         left = min(min(rule[1] for rule in across), down[0][0])
         right = max(max(rule[2] for rule in across), down[-1][0])
         top = min(min(rule[1] for rule in down), across[0][0])
@@ -115,8 +117,12 @@ def stacks(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
     """Stretches between rules of one width that hold text in columns, widest first."""
     long_rules = _bridged(drawing.across)
     rules = sorted(long_rules, key=lambda rule: rule[1])
+    if len(rules) < 2:
+        return
     lefts = [rule[1] for rule in rules]
+    lines = sorted(lines, key=_level)
     seen: set[Rule] = set()
+    widths = 0
     for rule in sorted(rules, key=lambda rule: rule[1] - rule[2]):
         _, left, right = rule
         if rule in seen:
@@ -124,6 +130,9 @@ def stacks(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
         alike = rules[bisect_left(lefts, left - _SAME_END) : bisect_right(lefts, left + _SAME_END)]
         alike = sorted(r for r in alike if abs(r[2] - right) < _SAME_END and r not in seen)
         seen.update(alike)
+        widths += len(alike) > 1
+        if widths > MOST_REGIONS:
+            return
         strips = [_strip(lines, long_rules, (left, a[0], right, b[0])) for a, b in pairwise(alike)]
         for is_prose, group in groupby(strips, key=lambda strip: strip.kind == "prose"):
             if not is_prose and (kept := _trimmed(list(group), lines)):
@@ -164,8 +173,14 @@ def _bridged(across: list[Rule]) -> list[Rule]:
     return [rule for rule in whole if rule[2] - rule[1] > 60]
 
 
+def _level(line: Line) -> float:
+    return (line.box[1] + line.box[3]) / 2
+
+
 def _strip(lines: list[Line], rules: list[Rule], box: Box) -> _Strip:
-    inside = lines_within(lines, box)
+    """`lines` are sorted by their level."""
+    first, last = bisect_left(lines, box[1], key=_level), bisect_right(lines, box[3], key=_level)
+    inside = lines_within(lines[first:last], box)
     inner = rules[bisect_left(rules, (box[1] + TOUCH,)) : bisect_left(rules, (box[3] - TOUCH,))]
     inner = [rule for rule in inner if rule[1] < box[2] and rule[2] > box[0]]
     return _Strip(
