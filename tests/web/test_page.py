@@ -66,6 +66,22 @@ def test_a_very_long_text_is_kept_to_its_end():
     assert text.count("Line ") == len(lines)
 
 
+@pytest.mark.parametrize("menu", [5, 120])
+def test_what_is_one_click_away_stays_with_its_title(menu):
+    content = (
+        f"<main><h1>Ferry</h1>{PROSE}<h3><button aria-controls=a>May dogs travel?</button></h3>"
+        "<div id=a hidden><p>On a lead, and on the open deck.</p></div>"
+        "<button class=accordion>Is there tea?</button>"
+        "<div style='display:none'><p>It is served after the buoy.</p></div>"
+        "<div role=tablist><button role=tab>Summer</button><button role=tab>Winter</button></div>"
+        "<div role=tabpanel><pre>hourly</pre></div><div role=tabpanel hidden><pre>daily</pre></div>"
+        f"{PROSE.replace('dawn', 'dusk')}</main>"
+    )
+    text = convert(site_page(content, menu=menu))[1]
+    wanted = ("### May dogs", "On a lead", "**Is there tea?**", "the buoy", "**Winter**", "daily")
+    assert [piece for piece in wanted if piece not in text] == []
+
+
 def test_whole_page_keeps_the_furniture():
     assert "Teaser 5" in convert(site_page(PROSE), whole_page=True)[1]
 

@@ -122,6 +122,9 @@ def test_code_keeps_its_language(html):
     "html",
     [
         "<p hidden>Secret",
+        "<div class=panel><div hidden>Secret",
+        "<p style='color:#fefefe'>Secret",
+        "<p style='width:1px;height:1px;overflow:hidden'>Secret",
         *(
             f'<p style="{style}">Secret'
             for style in (

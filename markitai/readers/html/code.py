@@ -6,7 +6,7 @@ from markitai.document import Code
 from markitai.readers.html.dom import BLOCK_TAGS, Node, ancestors, attribute, words
 
 _GUTTER_CLASSES = words(
-    "lineno linenos linenodiv line-number line-numbers-rows line-num linenumber line-no ln lnt "
+    "lineno linenos linenodiv line-number line-numbers line-numbers-rows line-num linenumber line-no ln lnt "
     "gutter rouge-gutter blob-num hljs-ln-numbers crayon-nums code-line-number line_numbers "
     "react-syntax-highlighter-line-number cm-gutters CodeMirror-gutters CodeMirror-linenumber "
     "urvanov-syntax-highlighter-nums"
@@ -37,7 +37,7 @@ _ALIASES = {"python3": "python", "ipython3": "python", "ipython": "python", "htm
 
 def read_code(listing: Node) -> Code | None:
     """`listing` is a `pre`, or any element whose lines are code."""
-    if _is_gutter(listing, attribute(listing, "class")):
+    if is_gutter(listing, attribute(listing, "class")):
         return None
     language = _language(listing)
     text = _text(listing).replace("\xa0", " ").replace("\u200b", "").rstrip()
@@ -82,7 +82,7 @@ def _gather(parent: Node, parts: list[str]) -> None:
             continue
         attributes = node.attributes
         classes = attributes.get("class") or ""
-        if classes and _is_gutter(node, classes):
+        if classes and is_gutter(node, classes):
             continue
         if node.prev is None and _numbers_a_line(node):
             continue
@@ -103,7 +103,7 @@ def _gather(parent: Node, parts: list[str]) -> None:
             parts.append("\n")
 
 
-def _is_gutter(node: Node, classes: str) -> bool:
+def is_gutter(node: Node, classes: str) -> bool:
     named = not _GUTTER_CLASSES.isdisjoint(classes.split())
     return named and _NUMBERS_ONLY.fullmatch(node.text()) is not None
 
@@ -135,7 +135,7 @@ def _language(listing: Node) -> str:
         classes = attributes.get("class") or ""
         names = [attributes.get(name) or "" for name in _LANGUAGE_ATTRIBUTES]
         names += _NAMED.findall(classes)
-        if distance <= len(near) + 1:
+        if distance <= len(near) + 1 or "highlight" in classes:
             names += [
                 name
                 for name in (attributes.get("lang"), *classes.split())

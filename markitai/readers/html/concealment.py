@@ -11,22 +11,20 @@ _CONCEALING = re.compile(
     rf"|(opacity)\s*:\s*{_ZERO}|(font-size)\s*:\s*(?:{_ZERO}|(?:1|0?\.\d+)p[xt])"
     r"|(left|top|right|text-indent|margin-left)\s*:\s*-(?:\d{4}|999|\d{3}r?em)"
     r"|(clip)\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01]\D|(clip-path)\s*:\s*inset\((?:50|100)%"
-    rf"|(height|max-height|width|max-width)\s*:\s*{_ZERO}|(transform)\s*:\s*scale\(0\)"
+    rf"|(height|max-height|width|max-width)\s*:\s*(?:{_ZERO}|1px)|(transform)\s*:\s*scale\(0\)"
     r"|(color)\s*:\s*(?:transparent|rgba\([^)]*,\s*0\s*\)))"
 )
 # A sieve for the above that is quick over a large sheet, as it starts with a fixed character.
 SUSPECT = re.compile(
     r":(?:(?<=lay:)\s*none|(?<=ility:)\s*[hc]|(?<=acity:)\s*0(?!\.\d*[1-9])|(?<= :)"
-    r"|(?<=-size:)\s*(?:0(?!\.)|[.0\d]?\.\dp|1p)|(?<=ight:)\s*0|(?<=idth:)\s*0"
+    r"|(?<=-size:)\s*(?:0(?!\.)|[.0\d]?\.\dp|1p)|(?<=ight:)\s*(?:0|1px)|(?<=idth:)\s*0"
     r"|(?<=[\s;{]color:)\s*(?:transp|rgba)|\s*(?:-\d{3}|rect|inset\(|scale\(0\)))"
 )
 _ANIMATED = re.compile(r"transition|animation|translate|will-change|blur\(")
 _COLOUR = re.compile(r";\s*color\s*:\s*([#\w]+(?:\([^)]*\))?)")
 _BACKGROUND = re.compile(r"background(?:-color|-image)?\s*:\s*([#\w-]+(?:\([^)]*\))?)")
-_SAME_COLOURS = {
-    **dict.fromkeys(("#fff", "#ffffff", "rgb(255,255,255)"), "white"),
-    **dict.fromkeys(("#000", "#000000", "rgb(0,0,0)"), "black"),
-}
+_NEARLY_WHITE = re.compile(r"#fff|#(?:f[a-f]){3}|rgb\((?:25\d,?){3}\)")
+_BLACK = re.compile(r"#000|#000000|rgb\(0,0,0\)")
 # Not a property: white text is hidden only if what lies behind it is white too.
 WHITE_TEXT = "white"
 
@@ -67,4 +65,6 @@ def lies_on_white(node: Node) -> bool:
 def _colour(pattern: re.Pattern[str], declarations: str) -> str:
     match = pattern.search(declarations)
     value = match[1].replace(" ", "") if match else ""
-    return _SAME_COLOURS.get(value, value)
+    return (
+        "white" if _NEARLY_WHITE.fullmatch(value) else "black" if _BLACK.fullmatch(value) else value
+    )

@@ -11,6 +11,7 @@ _ON_DEMAND = re.compile(
     r"(?<![a-z])(?:tabs?|tabbed|tabpanel|tabcontent|pane|panel|faq|answer|more|spoiler|slide)(?![a-z])"
     r"|accordion|collaps|expand|toggle|readmore|disclos|carousel|tabitem"
 )
+_SWITCHER = re.compile(r"(?<![a-z])tab(?:s|bed|content)?(?![a-z])|accordion|faq|spoiler|collaps")
 _REVEALED_BY_SCRIPT = re.compile(r"anim|fade|reveal|\bwow\b|\baos|elementor-invisible|lazy")
 _FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text"
 _RESPONSIVE = re.compile(
@@ -76,9 +77,7 @@ def _is_on_demand(node: Node) -> bool:
         before.tag == "button" or before.css_first("[aria-expanded], [onclick]")
     ):
         return True
-    return node.parent is not None and bool(
-        _ON_DEMAND.search(attribute(node.parent, "class").lower())
-    )
+    return _SWITCHER.search(attribute(node.parent or node, "class").lower()) is not None
 
 
 def _is_overridden(node: Node, means: str) -> bool:

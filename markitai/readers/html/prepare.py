@@ -6,13 +6,24 @@ from dataclasses import dataclass
 
 from markitai.limits import Limits
 from markitai.readers.html import stylesheet
-from markitai.readers.html.dom import Node, Tree, attribute, detach, element, text_of
+from markitai.readers.html.dom import (
+    HEADINGS,
+    Node,
+    Tree,
+    attribute,
+    detach,
+    element,
+    replace,
+    text_of,
+)
 from markitai.readers.html.formulas import mark_formulas
 from markitai.readers.html.hidden import remove_hidden
 from markitai.readers.html.notes import mark_notes
 
 _TYPESETTER = re.compile(r"mathjax|katex", re.I)
 _MARKUP = re.compile(r"<style.*|<[^<>]*>", re.S)
+_ACCORDION = re.compile(r"accordion|faq|collapsible")
+_CONTROL = re.compile(r"(?:show|read|see|view|open|close|toggle|load|hide)\b", re.I)
 _FRAMES_PER_ELEMENT = 5
 
 
@@ -62,6 +73,7 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
     )
     for note in notes.values():
         detach(note)
+    _label_accordions(tree)
     has_tex = body.css_first(".math, .arithmatex") is not None or any(
         _TYPESETTER.search(attribute(script, "src")) for script in scripts
     )
@@ -72,14 +84,16 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
 
 
 def _open_fallbacks(tree: Tree) -> None:
-    """Parse what `noscript` holds, unless it only repeats a lazy image or counts a visit."""
+    """Parse what `noscript` holds, unless it repeats a lazy image or asks for scripts."""
     for fallback in tree.tags("noscript"):
         child, before = fallback.first_child, fallback.prev
         if child is None or not child.is_text_node or child.next is not None:
             continue
         markup = child.text_content or ""
         is_picture = "<img" in markup and not (before and before.tag == "img")
-        if is_picture or _MARKUP.sub("", markup).strip():
+        text = _MARKUP.sub("", markup).strip()
+        is_notice = len(text) < 300 and "javascript" in text.lower()
+        if not is_notice and (is_picture or text):
             holder = element(fallback, "div")
             holder.inner_html = markup
             holder.strip_tags(["style", "iframe"])
@@ -94,6 +108,18 @@ def _open_shadow_roots(tree: Tree) -> None:
             holder.inner_html = (template.html or "").partition(">")[2].removesuffix("</template>")
             holder.strip_tags(["script", "style"])
             template.insert_before(holder)
+
+
+def _label_accordions(tree: Tree) -> None:
+    """A button that opens a section is that section's title, not a control."""
+    for button in tree.tags("button"):
+        attributes = button.attributes
+        if button.parent is not None and button.parent.tag in HEADINGS:
+            button.unwrap()
+        elif "aria-controls" in attributes or _ACCORDION.search(attributes.get("class") or ""):
+            title = text_of(button)
+            if " " in title and not _CONTROL.match(title):
+                replace(button, "dt", title)
 
 
 def _label_tabs(body: Node) -> None:

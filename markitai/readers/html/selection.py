@@ -9,13 +9,14 @@ from markitai.readers.html.features import TAG_NUMBERS, Array, Features, inherit
 from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
 
 _FURNITURE = re.compile(
-    r"^(?:nav|footer|form|button|label|dialog)\b|^aside\s*$|cookie|consent|banner|shar(?:e|ing)"
+    r"^(?:nav|footer|form|button|label|dialog)\b|cookie|consent|banner|shar(?:e|ing)"
     r"|social|related|promo|newsletter|subscri|signup|advert|sponsor|\bads?\b|breadcrumb|sidebar|menu"
     r"|\bnav|comment|footer|teaser|recommend|popup|modal|pagina|pager|\btoc\b|toolbar|masthead|feedback",
     re.I,
 )
 _SMALL_PAGE = 80  # segments
 _FEW_NAMES = 24
+_PLAIN_TITLES = HEADINGS | {"dt", "summary"}
 _LONG_RUN = 8  # paragraphs
 _UNLIKELY = 0.1
 _STRUCTURE = {"pre", "table", "details", "dl", "ol", "ul", "blockquote"}
@@ -77,6 +78,7 @@ def _keep_marked_content(segments: Segments, page: Features, kept: Array) -> Non
             furniture = np.array(
                 [n > box and is_furniture(name) for n, name in enumerate(segments.names)]
             )
+            furniture &= np.array(segments.tags)[segments.parents] != "blockquote"  # its source
             is_content = inherited(furniture, page.starts, page.ends, len(kept)) == 0
             if page.lengths[start:end] @ is_content[start:end] > page.lengths @ kept / 2:
                 kept &= is_content
@@ -123,9 +125,12 @@ def _keep_headings(segments: Segments, page: Features, kept: Array, chances: Arr
     """A heading goes with the text under it."""
     own_tags = page.tags[page.owners]
     is_heading = (own_tags >= TAG_NUMBERS["h1"]) & (own_tags <= TAG_NUMBERS["h4"])
+    is_heading |= np.array([tag in ("dt", "summary") for tag in segments.tags])[page.owners]
     for place in np.flatnonzero(is_heading[:-1])[::-1].tolist():
         holder = page.outer[0, place]
-        is_plausible = chances[place] > _UNLIKELY or segments.names[page.owners[place]] in HEADINGS
+        is_plausible = (
+            chances[place] > _UNLIKELY or segments.names[page.owners[place]] in _PLAIN_TITLES
+        )
         if kept[place + 1] and segments.ends[holder] > place + 1 and is_plausible:
             kept[place] = True
     if own_tags[page.headline] == TAG_NUMBERS["h1"] and kept[page.headline :][:12].any():

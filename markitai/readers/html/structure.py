@@ -30,7 +30,7 @@ from markitai.document import (
 )
 from markitai.readers.html import dom, tables
 from markitai.readers.html.addresses import Base, embedded_bytes, image_source
-from markitai.readers.html.code import numbered_listing, read_code
+from markitai.readers.html.code import is_gutter, numbered_listing, read_code
 from markitai.readers.html.dom import Node, attribute, integer, text_of
 from markitai.readers.html.formulas import split_delimited
 from markitai.readers.html.markers import callout_kind, item_label, styled
@@ -203,6 +203,8 @@ class StructureReader:
             self._end_paragraph()
         if classes and (kind := callout_kind(classes)):
             self._callout(node, kind)
+        elif classes and "line" in classes and is_gutter(node, classes):
+            return
         elif attributes.get("role") == "heading":
             self._heading(node)
         elif "style" in attributes:
