@@ -107,7 +107,7 @@ def _narrowed(
     header: str, rows: list[str], query: Query | None, literal: str, size: int
 ) -> tuple[str, int]:
     """A table too wide to show keeps the columns that match, the first ones, and what else fits."""
-    lines = [_CELL_BORDER.split(line.strip().removeprefix("|"))[:-1] for line in (header, *rows)]
+    lines = [_CELL_BORDER.split(line.strip().removeprefix("|")) for line in (header, *rows)]
     columns = [
         [line[at].strip() if at < len(line) else "" for line in lines]
         for at in range(max(map(len, lines)))
@@ -115,7 +115,7 @@ def _narrowed(
 
     def worth(at: int) -> float:
         cells = columns[at]
-        if rows and not any(cells[1:]):
+        if not any(cells[1:] or cells):
             return 0
         text = " ".join(cells)
         matched = sum(query.weights[term] for term in query.present(text)) if query else 0
@@ -132,7 +132,9 @@ def _narrowed(
             kept[at] = cells
             size -= cost
     table = zip(*(kept[at] for at in sorted(kept)), strict=True)
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in table), len(columns) - len(kept)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in table), sum(map(any, columns)) - len(
+        kept
+    )
 
 
 def _clipped(cell: str, query: Query | None, literal: str, size: int) -> str:

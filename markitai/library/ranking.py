@@ -23,7 +23,7 @@ _CANDIDATES = 80
 _MANY_CANDIDATES = 3000  # commoner words then only add to those that are known
 _USUAL_CHARS = 700
 _SATURATION = 1.2
-_NAVIGATION = re.compile(r"(?:\. ?){6}[^\n]{0,200}\n|\]\(#[^)\s]*\) *\n")
+_NAVIGATION = re.compile(r"(?:\. ?){6}[^\n]{0,200}\n|\]\(#[^)\s]{0,300}+\) *\n")
 _UNIT_END = re.compile(r"\n\s*|[.!?]\s+(?=\D\D)|[。！？]")
 _LINE_END = re.compile(r"\n")
 

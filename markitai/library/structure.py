@@ -18,8 +18,8 @@ _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)[ \t]*$")
 _RULE = re.compile(r" {0,3}([-*_])[ \t]*(?:\1[ \t]*){2,}$")
 _ITEM = r"(?:[-*+]|\d{1,9}[.)]|\[\^[^\]]+\]:)[ \t]+"
 _LIST_ITEM = re.compile(rf" {{0,3}}{_ITEM}")
-_FENCE = re.compile(rf"([ \t>]*(?:{_ITEM})?)(`{{3,}}(?!.*`)|~{{3,}})[ \t]*[{{.]*([\w+#.-]*)")
-_DELIMITER_ROW = re.compile(r" {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *$")
+_FENCE = re.compile(rf"([ \t>]*(?:{_ITEM})?)(`{{3,}}+(?!.*`)|~{{3,}})[ \t]*[{{.]*([\w+#.-]*)")
+_DELIMITER_ROW = re.compile(r" {0,3}\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *$")
 _PAGE_MARKER = re.compile(r"<!-- (?:page|(Page|Slide) number): (\d{1,9}) -->")
 _BREAKS = ("。", ". ", " ")
 _INLINE = re.compile(

@@ -16,7 +16,7 @@ _FOLDABLE = re.compile(
     "[\xaa-\u036f\u0386-\u0390\u03ac-\u03b0\u03ca-\u03ce\u0451\u0591-\u05c7\u0622-\u0625\u0640"
     "\u064b-\u065f\u1e00-\u1fff\u2070-\u209f\u2f00-\u2fdf\uf900-\ufdff\ufe70-\uffef]+"
 )
-_NOT_SHOWN = re.compile(r"\]\((?:#|\.markitai/|assets/)[^)\s]*\)")
+_NOT_SHOWN = re.compile(r"\]\((?:#|\.markitai/|assets/)[^)\s]{0,300}+\)")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _LEAD = re.compile(r"[a-z0-9]+[-./_:]$")
 _HIRAGANA = re.compile("[\u3041-\u309f]")

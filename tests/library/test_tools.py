@@ -186,3 +186,22 @@ async def test_session_defaults_yield_to_arguments_and_hide_secrets(tmp_path):
         reply = await call(client, "session", action="set", options={"password": None})
         assert "password" not in reply["options"]
         assert await call(client, "session", action="reset") == {"options": {}}
+
+
+async def test_a_truncated_result_has_an_outline_even_with_the_cache_off(tmp_path, home):
+    chapters = (
+        f"## Chapter {n}\n\n```\n# not this\n```\n\n{'Text. ' * 2000}\n\n" for n in range(5)
+    )
+    (tmp_path / "book.md").write_text("# Book\n\n" + "".join(chapters) + "The yak ends it.\n")
+    async with mcp_client("--config-json", '{"cache": {"enabled": false}}') as client:
+        result = await call(
+            client, "convert_document", path=str(tmp_path / "book.md"), output_dir=str(tmp_path)
+        )
+        listed = await call(client, "list_headings", file=result["markdown_file"])
+        assert len(result["outline"]) == 6
+        assert result["outline"] == [
+            {key: entry[key] for key in ("level", "title", "line")} for entry in listed["headings"]
+        ]
+        reply = await call(client, "search_docs", query="yak")
+        assert {hit["heading_path"] for hit in reply["results"]} == {"Book > Chapter 4"}
+    assert not list(home.iterdir())
