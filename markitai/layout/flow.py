@@ -1,8 +1,7 @@
 """Pieces become blocks, and what a column or a page cut in two is joined again."""
 
 from collections import deque
-from itertools import islice, pairwise
-from statistics import median_low
+from itertools import islice
 
 from markitai.document import (
     BOLD,
@@ -16,9 +15,9 @@ from markitai.document import (
     Paragraph,
     Span,
 )
-from markitai.layout.boxes import bounds
 from markitai.layout.hyphens import Vocabulary
 from markitai.layout.inlines import BREAK, without_style, wrapped
+from markitai.layout.listings import listing_lines, with_listings_joined
 from markitai.layout.lists import Lists, drop_false_markers
 from markitai.layout.page import FoundTable
 from markitai.layout.patterns import CONTINUED, ends_sentence, is_unspaced
@@ -38,12 +37,13 @@ class Flow:
         self._deferred: list[Block] = []  # notes and comments, which wait for a list to end
         self._last: Piece | None = None
         self._paragraph: tuple[Piece, Paragraph, list[Block]] | None = None  # the latest prose
-        self._listing: tuple[Code, float] | None = None  # and its left edge
+        self._listings: list[tuple[Code, list[str]]] = []  # each with its lines
+        self._listing_left = 0.0
         self._table: FoundTable | None = None
         self._entries: Paragraph | None = None
         self._note: tuple[Piece, Paragraph] | None = None
         self._keys: set[str] = set()
-        self._hyphenated: list[list[Inline]] = []
+        self._hyphenated: dict[int, list[Inline]] = {}  # by id, so that each is mended once
         self._number = -1
 
     def add_page(self, page: LaidPage) -> None:
@@ -55,7 +55,7 @@ class Flow:
         pieces = [piece for piece in page.pieces if piece.kind not in ("note", "margin", "turned")]
         drop_false_markers(pieces)
         self._drop_continuation_notices(pieces)
-        pending = deque(_with_listings_joined(pieces))
+        pending = deque(with_listings_joined(pieces))
         self._resume_paragraph(pending)
         while pending:
             self._add(pending.popleft())
@@ -68,7 +68,9 @@ class Flow:
 
     def finish(self) -> list[Block]:
         self._blocks += self._deferred
-        for inlines in self._hyphenated:
+        for code, lines in self._listings:
+            code.text = "\n".join(lines)
+        for inlines in self._hyphenated.values():
             self._vocabulary.mend(inlines)
         return self._blocks
 
@@ -124,16 +126,18 @@ class Flow:
 
     def _add_listing(self, piece: Piece, *, follows_listing: bool) -> None:
         self._paragraph = None
-        if follows_listing and self._listing and len(self._waiting) == 1:
-            code, left = self._listing
-            left = left if 0 <= piece.box[0] - left < 20 * piece.hang else piece.box[0]
-            code.page_starts[code.text.count("\n") + 1] = self._waiting.pop()
-            code.text += "\n" + _listing_text(piece, left)
+        if follows_listing and len(self._waiting) == 1:
+            code, lines = self._listings[-1]
+            if not 0 <= piece.box[0] - self._listing_left < 20 * piece.hang:
+                self._listing_left = piece.box[0]
+            code.page_starts[len(lines)] = self._waiting.pop()
+            lines += listing_lines(piece, self._listing_left)
             return
         home = self._lists.home_of(piece)
         self._place_starts(home)
-        self._listing = Code(_listing_text(piece, piece.box[0])), piece.box[0]
-        home.append(self._listing[0])
+        self._listing_left = piece.box[0]
+        self._listings.append((Code(""), listing_lines(piece, self._listing_left)))
+        home.append(self._listings[-1][0])
 
     def _add_entry(self, piece: Piece, *, follows_entry: bool) -> None:
         self._lists.close()
@@ -183,7 +187,7 @@ class Flow:
         if home is self._blocks and self._last is not earlier:
             _move_to_end(home, paragraph)  # which also keeps floats on their own page
         _join(paragraph.inlines, later, self._waiting)
-        self._hyphenated.append(paragraph.inlines)
+        self._hyphenated[id(paragraph.inlines)] = paragraph.inlines
         self._waiting = []
         self._paragraph, self._last = (later, paragraph, home), later
         return True
@@ -199,7 +203,7 @@ class Flow:
             if not piece.marker and self._note and _carries_on(self._note[0], piece):
                 paragraph = self._note[1]
                 _join(paragraph.inlines, piece, [])
-                self._hyphenated.append(paragraph.inlines)
+                self._hyphenated[id(paragraph.inlines)] = paragraph.inlines
             else:
                 paragraph = Paragraph(piece.inlines)
                 self._watch_hyphens(piece, paragraph.inlines)
@@ -224,7 +228,7 @@ class Flow:
 
     def _watch_hyphens(self, piece: Piece, inlines: list[Inline]) -> None:
         if BREAK in piece.text:
-            self._hyphenated.append(inlines)
+            self._hyphenated[id(inlines)] = inlines
 
 
 def _says_continued(piece: Piece) -> bool:
@@ -294,35 +298,3 @@ def _move_to_end(blocks: list[Block], block: Block) -> None:
             return
         if isinstance(blocks[index], PageStart):
             return
-
-
-def _with_listings_joined(pieces: list[Piece]) -> list[Piece]:
-    joined: list[Piece] = []
-    for piece in pieces:
-        last = joined[-1] if joined else None
-        if (
-            last
-            and last.code
-            and piece.code
-            and not (last.level or piece.level)
-            and -piece.look.size < piece.box[1] - last.box[3] < 3 * piece.look.size
-        ):
-            last.code += piece.code
-            last.box = bounds((last.box, piece.box))
-        else:
-            joined.append(piece)
-    return joined
-
-
-def _listing_text(piece: Piece, left: float) -> str:
-    """Indentation and blank lines come back from the positions."""
-    lines = piece.code or []
-    steps = [lower[1] - upper[1] for upper, lower in pairwise(lines)]
-    size = piece.look.size
-    pitch = median_low([step for step in steps if 0.8 * size < step < 1.9 * size] or [1.2 * size])
-    return "".join(
-        "\n" * min(max(round(step / pitch), bool(index)), 3)
-        + " " * round((x - left) / piece.hang)
-        + text
-        for index, (step, (x, _, text)) in enumerate(zip([0, *steps], lines, strict=True))
-    )

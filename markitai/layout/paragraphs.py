@@ -139,7 +139,7 @@ class _Splitter:
         for index, row in enumerate(stack, 1):
             edge = max(least_edge, *rights[max(index - 1 - _WINDOW, 0) : index + _WINDOW])
             if edge - boxes[index - 1][0] < 16 * row.look.size and not _wraps_near(stack, index):
-                edge = max(rights[max(index - 12, 0) : index + 12] + [edge])
+                edge = max(edge, *rights[max(index - 12, 0) : index + 12])
             room = (edge - rights[index - 1]) / row.look.size
             joint: _Joint = "paragraph"
             next_is_code = False

@@ -37,6 +37,8 @@ CONTINUED = re.compile(
     r"(?i)(?:^|[(\[—–,-] ?)(?:continued|cont(?:[’']?d|\.)|fortsetzung|suite|续|続き)"
     r"(?: (?:on|from) (?:the )?(?:next|previous) page)?[.)\]]*$"
 )
+# A grave is usually a backtick, so it counts only inside a word or as French "à".
+LOOSE_ACCENT = re.compile(r"[´¨ˆ˜¯˘˙˚˝ˇ¸˛]|`(?:(?<=[a-z]`)[a-zı]|a )")
 PAGE_NUMBER = re.compile(r"\d{1,4}|[ivxl]{1,7}")
 SPACED_DOTS = re.compile(r"\.(?: \.){3,}")
 ENTRY = re.compile(r"(?:[.·…] ?){4}\s*(?:\d{1,4}|[ivxl]{1,7})(?:, ?\d+)*$")

@@ -124,11 +124,9 @@ def _read_range(part: _Range, context: Context) -> list[LaidPage]:
                 page, is_damaged = LaidPage(PageStart(number), 1, 1, []), True
             if is_damaged:
                 listener.warn("damaged", "Some pages are damaged and may lack content", number)
-            if page.start.ocr or any(piece.kind == "picture" for piece in page.pieces):
-                mupdf.fz_shrink_store(50)  # decoded images would pile up to 256 MB
+            store.release_pixels()
             page.sample, page.start.label = is_sample, labels.get(number, "")
             pages.append(page)
-    mupdf.fz_empty_store()
     return pages
 
 

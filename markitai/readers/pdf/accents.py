@@ -1,8 +1,8 @@
 """Older typesetters paint an accent as a glyph of its own, before or after its letter."""
 
-import re
 import unicodedata
 
+from markitai.layout.patterns import LOOSE_ACCENT
 from markitai.readers.pdf.painting import Painting, Raw, line_text
 
 _COMBINING = dict(
@@ -12,8 +12,6 @@ _COMBINING = dict(
         strict=True,
     )
 )
-# A grave is usually a backtick, so it counts only inside a word or as French "à".
-LOOSE_ACCENT = re.compile(r"[´¨ˆ˜¯˘˙˚˝ˇ¸˛]|`(?:(?<=[a-z]`)[a-zı]|a )")
 
 
 def attach_accents(painting: Painting) -> dict[str, str]:

@@ -8,8 +8,8 @@ import pymupdf
 from markitai.context import Context
 from markitai.layout.boxes import area, holds_middle, overlap
 from markitai.layout.page import Box, Line, Page, Shape, Word
-from markitai.layout.patterns import RIGHT_TO_LEFT
-from markitai.readers.pdf.accents import LOOSE_ACCENT, attach_accents
+from markitai.layout.patterns import LOOSE_ACCENT, RIGHT_TO_LEFT
+from markitai.readers.pdf.accents import attach_accents
 from markitai.readers.pdf.annotations import read_annotations
 from markitai.readers.pdf.bidi import reorder_lines
 from markitai.readers.pdf.catalog import has_entry
@@ -47,12 +47,9 @@ def extract_page(
                 number,
             )
     restore_underscores(painting)
+    respelt = attach_accents(painting) if LOOSE_ACCENT.search(painting.text) else {}
+    reordered = reorder_lines(painting) if RIGHT_TO_LEFT.search(painting.text) else []
     lines = read_lines(painting.texts)
-    text = "\n".join([line.text for line in lines])
-    respelt = attach_accents(painting) if LOOSE_ACCENT.search(text) else {}
-    reordered = reorder_lines(painting) if RIGHT_TO_LEFT.search(text) else []
-    if respelt or reordered:
-        lines = read_lines(painting.texts)
     shapes = [
         Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
         for path in painting.paths
@@ -64,8 +61,7 @@ def extract_page(
     overlays.strike_out(shapes)
     lines += added.lines
     pictured = sum(area(image.box) for image in painting.images) / area(page_box)
-    if context.options.ocr.enabled and not lines and pictured > 0.7:
-        store = PictureStore(context, enabled=False)  # a scan, which its text will replace
+    is_scan = context.options.ocr.enabled and not lines and pictured > 0.7  # its text replaces it
     page = Page(
         number,
         page_box[2],
@@ -73,7 +69,7 @@ def extract_page(
         lines,
         cache(lambda: _words(painting, hidden, respelt, reordered, added.lines)),
         shapes,
-        (store or PictureStore(context)).figures(painting.images, number),
+        (store or PictureStore(context)).figures(painting.images, number, stored=not is_scan),
         comments=added.comments,
     )
     if has_entry(pdf_page.parent, "StructTreeRoot"):

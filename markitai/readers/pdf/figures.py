@@ -14,6 +14,7 @@ from markitai.readers.pdf.painting import PaintedImage
 if TYPE_CHECKING:
     from PIL import Image
 
+_MOST_PIXELS_KEPT = 6_000_000
 _SMALLEST_SIDE = 12  # points; anything less is a bullet or a rule
 
 
@@ -23,13 +24,23 @@ class PictureStore:
     def __init__(self, context: Context, *, enabled: bool = True) -> None:
         options = context.options
         self._context = context
+        self._pixels = 0
         self._enabled = enabled and (options.ocr.enabled or not options.output.text_only)
         # MuPDF caches images, so an address names one for as long as it is held here.
         self._stored: dict[tuple[int, int], tuple[mupdf.FzImage, Picture | None]] = {}
 
-    def figures(self, images: list[PaintedImage], page_number: int) -> list[Figure]:
+    def release_pixels(self) -> None:
+        """MuPDF keeps up to 256 MB of decoded images, in one cache with fonts and profiles."""
+        if self._pixels > _MOST_PIXELS_KEPT:
+            mupdf.fz_empty_store()
+            self._pixels = 0
+
+    def figures(
+        self, images: list[PaintedImage], page_number: int, *, stored: bool
+    ) -> list[Figure]:
+        self._pixels += sum(painted.image.w() * painted.image.h() for painted in images)
         return [
-            Figure(painted.box, self._picture(painted, page_number))
+            Figure(painted.box, self._picture(painted, page_number) if stored else None)
             for painted in images
             if not painted.is_gradient
         ]

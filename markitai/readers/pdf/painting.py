@@ -1,5 +1,6 @@
 """One pass over a page's content: its text, paths and images, in the order they are painted."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ import pymupdf
 from pymupdf import mupdf
 
 from markitai.layout.page import Box
+from markitai.layout.patterns import LOOSE_ACCENT, RIGHT_TO_LEFT
+from markitai.readers.pdf.spacing import restore_spaces
 
 Raw: TypeAlias = dict[str, Any]  # a block, line or span of PyMuPDF's "dict" output
 
@@ -20,6 +23,7 @@ _FLAGS = (
     | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 )
 EVERYWHERE = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+_TEX = re.compile("pdfTeX|LuaTeX")
 _TURNS = {(0, -1): 90, (-1, 0): 180, (0, 1): 270}
 
 
@@ -38,6 +42,7 @@ class PaintedImage(NamedTuple):
 class Painting(NamedTuple):
     commands: mupdf.FzDisplayList
     text_page: pymupdf.TextPage
+    text: str
     texts: list[Raw]
     paths: list[Raw]
     images: list[PaintedImage]
@@ -96,11 +101,45 @@ def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
         found = mupdf.FzStextPage(commands, mupdf.FzStextOptions(_FLAGS))
     text_page = pymupdf.TextPage(found)
     images = _take_images(text_page)
-    with _plain_boxes():
-        blocks = text_page.extractDICT()["blocks"]
+    text = plain_text_of(found)
+    is_tex = _TEX.search(pdf_page.parent.metadata.get("producer") or "")
+    blocks = _blocks_quickly(commands, text) if is_tex and not (images or everything) else None
+    if blocks is None:
+        blocks = _blocks(text_page)
     texts = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT]
     paths = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR]
-    return Painting(commands, text_page, texts, paths, images)
+    return Painting(commands, text_page, text, texts, paths, images)
+
+
+def _blocks(text_page: pymupdf.TextPage) -> list[Raw]:
+    with _plain_boxes():
+        blocks: list[Raw] = text_page.extractDICT()["blocks"]
+    return blocks
+
+
+def _blocks_quickly(commands: mupdf.FzDisplayList, text: str) -> list[Raw] | None:
+    """None for a page whose accents, direction or underscores are mended space by space."""
+    if LOOSE_ACCENT.search(text) or RIGHT_TO_LEFT.search(text):
+        return None
+    options = mupdf.FzStextOptions(_FLAGS | pymupdf.TEXT_INHIBIT_SPACES)
+    blocks = _blocks(pymupdf.TextPage(mupdf.FzStextPage(commands, options)))
+    if any("lines" not in block and may_be_underscore(block["bbox"]) for block in blocks):
+        return None
+    return blocks if restore_spaces(blocks, text) else None
+
+
+def may_be_underscore(box: Box) -> bool:
+    return 2 < box[2] - box[0] < 12 and box[3] - box[1] < 1.5
+
+
+def plain_text_of(text_page: mupdf.FzStextPage) -> str:
+    """What `extractText` gives, in a tenth of its time."""
+    buffer = mupdf.FzBuffer(8192)
+    output = mupdf.FzOutput(buffer)
+    mupdf.fz_print_stext_page_as_text(output, text_page)
+    output.fz_close_output()
+    data: bytes = buffer.fz_buffer_extract()
+    return data.decode(errors="replace")
 
 
 def _take_images(text_page: pymupdf.TextPage) -> list[PaintedImage]:

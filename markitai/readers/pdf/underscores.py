@@ -1,12 +1,11 @@
 """TeX's text fonts have no underscore, so it draws a short rule where MuPDF sees a gap."""
 
 from markitai.layout.page import Box
-from markitai.readers.pdf.painting import Painting, Raw
+from markitai.readers.pdf.painting import Painting, Raw, may_be_underscore
 
 
 def restore_underscores(painting: Painting) -> None:
-    boxes = [path["bbox"] for path in painting.paths]
-    rules = [box for box in boxes if 2 < box[2] - box[0] < 12 and box[3] - box[1] < 1.5]
+    rules = [path["bbox"] for path in painting.paths if may_be_underscore(path["bbox"])]
     if not 0 < len(rules) < 300:  # more are the dashes of a drawing
         return
     for block in painting.texts:

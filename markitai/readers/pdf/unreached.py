@@ -9,11 +9,11 @@ import pymupdf
 from pymupdf import mupdf
 
 from markitai.readers.pdf.catalog import has_entry
-from markitai.readers.pdf.painting import EVERYWHERE, Painting, run_all_layers
+from markitai.readers.pdf.painting import EVERYWHERE, Painting, plain_text_of, run_all_layers
 
 _CLIP = re.compile(rb"W\*?\s+n\b")
 _RECTANGLE = re.compile(rb"(-?\d+\.?\d*)\s+(-?\d+\.?\d*)\s+re\s+$")
-_TOLERANCE = 8  # bytes of text; a few letters are lost wherever a cell clips its own content
+_TOLERANCE = 8  # letters; a few are lost wherever a cell clips its own content
 
 
 def has_unreached_text(pdf_page: pymupdf.Page, painting: Painting) -> bool:
@@ -27,7 +27,7 @@ def has_unreached_text(pdf_page: pymupdf.Page, painting: Painting) -> bool:
             painting.commands, device, mupdf.FzMatrix(), EVERYWHERE, mupdf.FzCookie()
         )
     mupdf.fz_close_device(device)
-    return _count_ink(everything) - _count_ink(painting.text_page.this) > _TOLERANCE
+    return _count_ink(plain_text_of(everything)) - _count_ink(painting.text) > _TOLERANCE
 
 
 def _may_clip_text(pdf_page: pymupdf.Page, painting: Painting) -> bool:
@@ -41,6 +41,5 @@ def _may_clip_text(pdf_page: pymupdf.Page, painting: Painting) -> bool:
     return False
 
 
-def _count_ink(text_page: mupdf.FzStextPage) -> int:
-    text = mupdf.fz_new_buffer_from_stext_page(text_page).fz_buffer_extract()
-    return len(text.translate(None, b" \n"))
+def _count_ink(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n")
