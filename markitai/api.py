@@ -1,6 +1,7 @@
 """The Python interface."""
 
 import asyncio
+import os
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -63,9 +64,10 @@ async def _convert(given: StrPath | bytes, arguments: dict[str, Any]) -> Result:
             loaded = load_options(overrides=config, arguments=arguments)
         else:
             loaded = load_options(config, arguments=arguments)
-        source = (
-            Source(name or "document", data=given) if isinstance(given, bytes) else locate(given)
-        )
+        if isinstance(given, bytes | bytearray | memoryview):
+            source = Source(os.path.basename(name or "document"), data=bytes(given))
+        else:
+            source = locate(given)
         folder = Path(output_dir).expanduser().absolute() if output_dir else None
         job = Job(source, loaded.options, folder, notices=tuple(loaded.notices))
         return await shared_pipeline()[1].convert(job)

@@ -38,6 +38,18 @@ class Job(NamedTuple):
         return self.source.path is None and self.source.data is None
 
     @property
+    def weight(self) -> float:
+        """Roughly how much work it is, as the bytes of a plain conversion."""
+        options = self.options
+        slow = options.llm.enabled or options.ocr.enabled or options.screenshot.enabled
+        if slow or options.accurate or self.needs_fetch:
+            return float("inf")
+        try:
+            return self.source.size
+        except (OSError, ValueError):
+            return 0  # the conversion will say what is wrong
+
+    @property
     def pictures_dir(self) -> Path:
         if self.assets_dir:
             return self.assets_dir

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from markitai import conversion, history
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from markitai.sources.fetch import Fetched, Fetcher
 
 
+_SMALL_CALL_BYTES = 256 << 10
 _Run = Callable[..., Awaitable[Any]]  # `Pool.run` with this conversion's settings
 
 
@@ -66,7 +67,14 @@ class Pipeline:
         started = time.perf_counter()
         require_model(job.options)
         patience = job.options.limits.worker_stall_seconds
-        run = partial(self.pool.run, priority=priority, patience=patience, progress=progress)
+
+        def run(function: Callable[..., Any], job: Job, *more: Any) -> Awaitable[Any]:
+            small = priority == Priority.CALL and job.weight < _SMALL_CALL_BYTES
+            rank = Priority.SMALL_CALL if small else priority
+            return self.pool.run(
+                function, job, *more, priority=rank, patience=patience, progress=progress
+            )
+
         with conversion.scratch_folder() as scratch:
             job = job._replace(scratch=scratch)
             try:
@@ -144,9 +152,8 @@ class Pipeline:
         return result
 
     async def _from_bytes(self, job: Job, run: _Run) -> Result:
-        result: Result
         if not job.options.llm.enabled:
-            result = await run(conversion.convert, job)
+            result: Result = await run(conversion.convert, job)
             return result
         job, document = await run(conversion.read, job)
         return document if isinstance(document, Result) else await self._enhance(job, document, run)

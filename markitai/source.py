@@ -51,6 +51,8 @@ def has_scheme(text: str) -> bool:
     return "://" in text and bool(re.match(r"\s*[a-zA-Z][\w+.-]+://", text))
 
 
+# The first form is a password that has an unescaped / ? or #, where a port would have to be.
+_CREDENTIALS = r"^\s*(\w+://)(?:[^/?#:@\[]*:(?!\d*(?:[/?#]|$))[^/?#@]*[/?#].*@|[^/?#]*@)"
 _SECRET_PARAMETER = (
     r"(?i)([?&#;](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key)"
     r"|key|sig|auth|pwd|jwt|session[_-]?id|access[_-]?key)=)[^&#;]*"
@@ -59,7 +61,7 @@ _SECRET_PARAMETER = (
 
 def public_url(url: str) -> str:
     """The URL as it may be shown or stored: no user and password, and no secret parameters."""
-    url = re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+    url = re.sub(_CREDENTIALS, r"\1", url) if "@" in url else url
     return re.sub(_SECRET_PARAMETER, r"\1REDACTED", url) if "=" in url else url
 
 

@@ -13,6 +13,7 @@ from markitai.job import Job
 from markitai.options import Options
 from markitai.source import Source, public_url
 from markitai.sources.folders import Walk
+from markitai.sources.local import is_listable
 from markitai.sources.url_lists import read_url_list
 
 
@@ -52,7 +53,7 @@ def plan(
         path = source.path
         if not path:
             yield item(source, public_url(source.url or ""))
-        elif os.path.isdir(path):
+        elif is_listable(path):
             path = path.resolve()
             if path not in tops:
                 tops[path] = _free_name(path.name or "root", set(tops.values()))

@@ -1,7 +1,6 @@
 """Feed jobs to a pipeline or a cluster through a bounded window."""
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol
 
@@ -48,9 +47,9 @@ async def run_batch(
 
 def _groups(jobs: Iterable[Numbered], total: int, lanes: int) -> Iterator[list[Numbered]]:
     group: list[Numbered] = []
-    weight = 0
+    weight = 0.0
     for drawn, entry in enumerate(jobs):
-        size = _weight(entry[1])
+        size = entry[1].weight
         # Groups shrink towards the end, so that all cores finish together.
         most = min(_GROUP_FILES, (total - drawn) // (2 * lanes))
         if group and (len(group) >= most or weight + size > _GROUP_BYTES):
@@ -60,14 +59,3 @@ def _groups(jobs: Iterable[Numbered], total: int, lanes: int) -> Iterator[list[N
         weight += size
     if group:
         yield group
-
-
-def _weight(job: Job) -> int:
-    options = job.options
-    slow = options.llm.enabled or options.ocr.enabled or options.screenshot.enabled
-    if slow or not job.source.path:
-        return _GROUP_BYTES + 1
-    try:
-        return os.stat(job.source.path).st_size
-    except (OSError, ValueError):
-        return 0  # the conversion will say what is wrong

@@ -1,5 +1,6 @@
 """`markitai init`."""
 
+import os
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -35,9 +36,9 @@ def main(argv: list[str]) -> int:
     flags = build_parser().parse_args(argv)
     named = flags.output or flags.config or (files.LOCAL_NAME if flags.local else None)
     path = Path(named).expanduser().absolute() if named else home_folder() / "config.json"
-    if path.is_dir():
+    if os.path.isdir(path):
         path /= files.LOCAL_NAME
-    if path.exists():
+    if os.path.exists(path):
         say(f"{path} exists and is unchanged. Use `markitai config set KEY VALUE`.")
         return 0
     if not flags.yes and sys.stdin.isatty() and input(f"Write {path}? [Y/n] ").lower()[:1] == "n":

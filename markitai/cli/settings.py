@@ -1,6 +1,7 @@
 """`markitai config`."""
 
 import json
+import os
 import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -68,7 +69,7 @@ def main(argv: list[str]) -> int:
 def _file_in_force(flags: Namespace) -> Path:
     home = home_folder()
     named = flags.config or Options(env=load_variables(home, [])).variable("MARKITAI_CONFIG")
-    if named or Path(files.LOCAL_NAME).is_file():
+    if named or os.path.isfile(files.LOCAL_NAME):
         return Path(named or files.LOCAL_NAME).expanduser().absolute()
     return home / "config.json"
 
@@ -116,7 +117,7 @@ def _set(flags: Namespace, key: str, text: str) -> None:
 
 
 def _with_value(path: Path, key: str, value: Any) -> dict[str, Any]:
-    settings = files.read_settings(path) if path.exists() else {}
+    settings = files.read_settings(path) if os.path.exists(path) else {}
     *parents, last = _steps(key) or [key]
     branch: Any = settings
     try:

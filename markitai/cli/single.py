@@ -73,10 +73,8 @@ def _print(job: Job, *, quiet: bool) -> Result:
 
 
 def _convert(job: Job, *, quiet: bool) -> Result:
-    options = job.options
-    slow = options.llm.enabled or options.ocr.enabled or options.screenshot.enabled
     small = _SMALL_PDF_BYTES if job.source.extension == "pdf" else _SMALL_BYTES
-    if not (slow or options.accurate or job.needs_fetch) and _size(job.source) < small:
+    if job.weight < small:
         return _here(job)
     import asyncio
 

@@ -18,10 +18,11 @@ IDLE_SECONDS = 45.0
 
 
 class Priority(IntEnum):
-    CALL = 0  # someone is waiting: it gets a worker even when every core is busy
-    CALL_PART = 1
-    BATCH = 2
-    BATCH_PART = 3
+    SMALL_CALL = 0  # it does not queue behind long calls either
+    CALL = 1  # someone is waiting: it gets a worker even when every core is busy
+    CALL_PART = 2
+    BATCH = 3
+    BATCH_PART = 4
 
 
 def core_count() -> int:
@@ -50,7 +51,8 @@ class Pool:
     ) -> Value:
         """Call a module-level function in a worker. Cancelling this kills the worker."""
         async with self._borrow(priority) as worker:
-            call = _Call(self, worker, Priority(priority | 1), patience, progress, on_emit)
+            of_parts = Priority.BATCH_PART if priority >= Priority.BATCH else Priority.CALL_PART
+            call = _Call(self, worker, of_parts, patience, progress, on_emit)
             value: Value = await call.make(function, *arguments)
             return value
 
@@ -93,8 +95,8 @@ class Pool:
                     turn.set_result(worker)
 
     def _has_room(self, priority: Priority) -> bool:
-        if priority == Priority.CALL:
-            return sum(lent == Priority.CALL for lent in self._lent.values()) < self.cores + 2
+        if priority <= Priority.CALL:
+            return sum(lent == priority for lent in self._lent.values()) < self.cores + 2
         return len(self._lent) < self.cores
 
     def _is_wanted_elsewhere(self, priority: Priority) -> bool:

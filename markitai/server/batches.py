@@ -16,6 +16,7 @@ from markitai.server.service import Service, require_absolute
 from markitai.server.tool import Call, Tool, argument
 from markitai.source import Source, public_url
 from markitai.sources.folders import Walk
+from markitai.sources.local import is_listable
 from markitai.storage import write_failed
 
 _MOST_SOURCES = 10_000
@@ -65,7 +66,7 @@ def _expand(
         except MarkitaiError as error:
             sources.append((text, error))
             continue
-        if source.path and os.path.isdir(source.path):
+        if source.path and is_listable(source.path):
             sources += (_found(path) for path, _ in walk.files(source.path))
         else:
             sources.append((text, source))

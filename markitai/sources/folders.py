@@ -107,7 +107,8 @@ class Walk:
         is_folder = os.path.isdir(target)
         if not is_folder and not os.path.isfile(target):
             return "unreadable"
-        if os.path.islink(path):
+        # A junction on Windows leads elsewhere without being a link.
+        if os.path.islink(path) or os.path.dirname(target) != os.path.realpath(path.parent):
             inside = Path(target).is_relative_to(root)
             roots = [Path(root).expanduser().resolve() for root in self._options.security.roots]
             allowed = not roots or any(map(Path(target).is_relative_to, roots))

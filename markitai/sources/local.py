@@ -25,6 +25,8 @@ def check_file(path: Path, options: Options) -> int:
         message = f"File not found: {str(path)[:300]!r} ({reason})."
         raise MarkitaiError("NOT_FOUND", message, "Check the path.") from None
     if stat.S_ISDIR(status.st_mode):
+        if not is_listable(path):
+            raise _unreadable(path)
         raise MarkitaiError(
             "INVALID_ARGUMENT",
             f"{path} is a directory, not a file.",
@@ -42,6 +44,15 @@ def check_file(path: Path, options: Options) -> int:
     if not os.access(path, os.R_OK):
         raise _unreadable(path)
     return status.st_size
+
+
+def is_listable(path: Path) -> bool:
+    """Whether this is a folder that opens. On macOS, its permissions alone do not say."""
+    try:
+        os.scandir(path).close()
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def confine(path: Path, options: Options) -> Path:

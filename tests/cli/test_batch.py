@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -259,3 +260,24 @@ def test_a_report_that_cannot_be_written_does_not_hide_the_summary():
     done = cli("in", "-o", "out")
     assert done.returncode == 10
     assert "1 completed" in done.stderr and "WRITE_FAILED" in done.stderr
+
+
+@posix_only
+def test_places_that_may_not_be_read_give_coded_errors(monkeypatch):
+    tree({"closed/a.txt": "words", "open/b.txt": "words", ".env": "MODEL=x", "x.urls": ""})
+    for name in ("closed", ".env", "x.urls"):
+        os.chmod(name, 0)
+    monkeypatch.setenv("MARKITAI_HOME", os.path.abspath("closed/home"))
+    powerless = ["setpriv", "--bounding-set", "-all", "--inh-caps", "-all"] * (os.getuid() == 0)
+
+    def run(*arguments):
+        command = [*powerless, sys.executable, "-m", "markitai", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode, re.search("NOT_ALLOWED|WRITE_FAILED|$", done.stderr)[0]
+
+    assert run("closed", "open", "-o", "out") == (10, "NOT_ALLOWED")
+    assert outputs() == ["open/b.txt.md"]
+    assert run("x.urls", "-o", "out") == (1, "NOT_ALLOWED")
+    assert run("open/b.txt", "-o", "closed/b.md", "--on-conflict", "skip") == (1, "WRITE_FAILED")
+    assert run("init", "-y") == (1, "WRITE_FAILED")
+    os.chmod("closed", 0o700)

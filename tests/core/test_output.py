@@ -117,3 +117,17 @@ def test_an_edited_source_replaces_its_own_kept_base_and_no_other(tmp_path):
     enhance(first)
     endings = {path.name: path.read_text().split()[-1] for path in out.iterdir()}
     assert endings == {"a.txt.md": "own", "a.txt.v2.md": "new", "a.txt.llm.md": "new"}
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        (" https://me:hunter2@example.com/a", "https://example.com/a"),
+        ("https://me:hun#ter/2@example.com/a", "https://example.com/a"),
+        ("https://me:hun@ter2@example.com/@a", "https://example.com/@a"),
+        ("https://example.com:8080/@a", "https://example.com:8080/@a"),
+        ("https://[::1]/@a:b@c", "https://[::1]/@a:b@c"),
+    ],
+)
+def test_credentials_go_however_carelessly_they_were_typed(given, shown):
+    assert public_url(given) == shown

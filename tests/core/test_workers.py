@@ -71,6 +71,15 @@ async def test_a_single_call_passes_a_batch_that_fills_every_core(pool, tmp_path
     assert await queued == 4
 
 
+async def test_a_small_call_passes_long_calls_that_take_all_their_room(pool, tmp_path):
+    busy = [await hanging(pool, tmp_path / name) for name in "abcd"]
+    job = Job(Source("a.txt", data=b"words"), options(), None)
+    async with asyncio.timeout(60):
+        assert (await Pipeline(pool).convert(job)).markdown == "words\n"
+    for task, _ in busy:
+        task.cancel()
+
+
 async def test_parts_spread_over_workers_and_come_back_in_order(pool, tmp_path):
     seen = []
     squares = await pool.run(faults.spread, tmp_path, 9, progress=lambda *at: seen.append(at))
