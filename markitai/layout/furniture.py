@@ -10,12 +10,14 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from markitai.document import Picture
+from markitai.layout.page import Box
 from markitai.layout.patterns import DIVISION
 from markitai.layout.pieces import LaidPage, Piece
 
 _NUMBER = re.compile(r"\d+")
 _ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN = {"x" * (n // 10) + _ONES[n % 10]: str(n) for n in range(1, 40)}
+_INNER_NUMBER = re.compile(r"[^\W\d]+ \d{1,3}:? [^\W\d]{3,}\D*")  # "Entry 7 is due"
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _MARGIN = 0.16  # of the page's height
 _EDGE = 0.08  # the outer part of the margin, where text proper is rare
@@ -157,6 +159,8 @@ def _outside_the_text(pages: list[LaidPage], found: set[int], body_size: float) 
         for piece in own:
             gap = max(top - piece.box[3], piece.box[1] - bottom) / max(piece.look.size, 1)
             at_edge = piece.box[3] < _EDGE * page.height or piece.box[1] > (1 - _EDGE) * page.height
+            if _adjoins_text(piece, rest, body_size):
+                continue
             is_apart = gap > 0.6 or piece.look.size < 0.7 * body_size
             if at_edge or (is_apart and not _reads_like_text(piece, body_size)):
                 (confirmed if rest else emptied).add(id(piece))
@@ -164,12 +168,21 @@ def _outside_the_text(pages: list[LaidPage], found: set[int], body_size: float) 
     return confirmed | emptied if 2 * with_text >= len(pages) else confirmed
 
 
+def _adjoins_text(piece: Piece, rest: list[Box], body_size: float) -> bool:
+    """In the body's size and on its left edge, right above it: the first line of the page."""
+    left, _, _, bottom = piece.box
+    if piece.look.size < 0.95 * body_size or _is_page_number(piece):
+        return False
+    return any(abs(box[0] - left) < 2 and 0 <= box[1] - bottom < 1.05 * body_size for box in rest)
+
+
 def _reads_like_text(piece: Piece, body_size: float) -> bool:
     if piece.text.isdigit() or piece.look.size < 0.95 * body_size:
         return piece.kind == "code" and not piece.text.isdigit()
     is_numbered_title = piece.look.size > 1.1 * body_size and piece.text[-1].isdigit()
     is_sentence = piece.text[-1] in ".!?。" or (piece.runs_on and piece.rows > 1)
-    return piece.kind == "code" or is_numbered_title or is_sentence
+    has_inner_number = bool(_INNER_NUMBER.fullmatch(piece.text))
+    return piece.kind == "code" or is_numbered_title or is_sentence or has_inner_number
 
 
 def _banners(titles: list[_Spot], pages: list[LaidPage]) -> set[int]:

@@ -146,3 +146,19 @@ def test_sanitizing_can_be_switched_off(kind):
     result = reading(pdf, {"security": {"pdf_sanitize": "off"}})
     assert SECRET in result.markdown
     assert "hidden_text" not in result.warnings
+
+
+@pytest.mark.parametrize("as_annotation", [False, True])
+def test_a_bar_over_part_of_a_line_hides_just_those_words(as_annotation):
+    pdf = new_pdf()
+    put(pdf[0], 300, "The witness Mary Quill was seen at the harbour office on Monday.")
+    [area] = pdf[0].search_for("Mary Quill")
+    if as_annotation:
+        annotation = pdf[0].add_rect_annot(area)
+        annotation.set_colors(fill=BLACK)
+        annotation.update()
+    else:
+        pdf[0].draw_rect(area, fill=BLACK, color=None)
+    result = reading(pdf)
+    assert result.markdown == "The witness was seen at the harbour office on Monday."
+    assert "hidden_text" in result.warnings

@@ -268,3 +268,12 @@ def test_statements_keep_what_repeats_and_what_differs():
     assert reading(pdf).markdown == "\n\n".join(
         f"{name}\n\nStatement {n} is due.\n\n{PROSE}" for n, name in enumerate(names, 1)
     )
+
+
+@pytest.mark.parametrize(("y", "gap"), [(42, 20), (80, 40)])
+def test_a_first_line_that_counts_the_pages_is_text(y, gap):
+    pdf = new_pdf(4)
+    for page in pdf:
+        put(page, y, f"Page {page.number + 1} marker line")
+        put(page, y + gap, *textwrap.wrap(PROSE, 60))
+    assert reading(pdf).markdown.count("marker line") == 4

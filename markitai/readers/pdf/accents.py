@@ -3,7 +3,7 @@
 import unicodedata
 
 from markitai.layout.patterns import LOOSE_ACCENT
-from markitai.readers.pdf.painting import Painting, Raw, line_text
+from markitai.readers.pdf.painting import Painting, Raw, line_text, visible_glyphs
 
 _COMBINING = dict(
     zip(
@@ -46,4 +46,4 @@ def _attach(line: Raw, detail: Raw) -> None:
                     host["c"], accent["c"] = unicodedata.normalize("NFC", letter), ""
                     break
     for span, detailed in pairs:
-        span["text"] = "".join([glyph["c"] for glyph in detailed["chars"]])
+        span["text"] = "".join([glyph["c"] for glyph in visible_glyphs(span, detailed)])

@@ -11,7 +11,7 @@ from itertools import groupby
 from markitai.layout.boxes import bounds, overlap
 from markitai.layout.page import Box, Word
 from markitai.layout.patterns import RIGHT_TO_LEFT, is_right_to_left
-from markitai.readers.pdf.painting import Painting, Raw, line_text
+from markitai.readers.pdf.painting import Painting, Raw, line_text, visible_glyphs
 
 _MIRRORED = str.maketrans("()[]{}", ")(][}{")
 
@@ -71,7 +71,7 @@ def _glyphs(line: Raw, detail: Raw) -> list[_Glyph]:
     characters = [
         _Glyph(character["bbox"], character["c"], span)
         for span, detailed in zip(line["spans"], detail["spans"], strict=False)
-        for character in detailed["chars"]
+        for character in visible_glyphs(span, detailed)
         if not character["synthetic"] and (span["text"] != " " or character["c"] == " ")
     ]
     glyphs = [glyph for glyph in characters if not _is_rider(glyph)]

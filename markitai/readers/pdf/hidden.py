@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pymupdf import mupdf
 
-from markitai.layout.boxes import area, bounds, holds_middle, overlap
+from markitai.layout.boxes import area, bounds, overlap
 from markitai.layout.page import Box
 from markitai.readers.pdf.lines import span_size
 from markitai.readers.pdf.painting import Painting, Raw
@@ -63,10 +63,11 @@ def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[
         hidden += (span for span in unpainted if id(span) not in layer)
         hidden += _confirm([s for s in suspects if id(s.span) not in layer], painting, page_box)
     for cover in covers:
-        hidden += (span for _, span in _spans(painting) if holds_middle(cover, span["bbox"]))
+        under = (span for _, span in _spans(painting) if overlap(cover, _core(span)) > 0)
+        hidden += filter(None, (_covered_part(span, cover) for span in under))
     removed = [(span["text"], span["bbox"]) for span in hidden if span["text"].strip()]
     for span in hidden:
-        span["text"] = " "
+        _blank(span, painting)
     # Text effects paint an unseen copy under the visible text, which hides nothing.
     shown = {span["text"]: span["bbox"] for _, span in _spans(painting)} if removed else {}
     return [box for text, box in removed if not (text in shown and overlap(box, shown[text]))]
@@ -102,11 +103,16 @@ def _suspicion(span: Raw, order: int, near: list[_Backdrop]) -> Iterator[_Suspec
     x, y, color = (left + right) / 2, (top + bottom) / 2, span["color"]
     for backdrop in near:  # from the top down
         box = backdrop.box
-        if not (box[0] <= x <= box[2] and box[1] <= y <= box[3]):
+        if not box[1] <= y <= box[3]:
             continue
         if backdrop.order > order:
-            yield _Suspect(span, order, covered=True)
-            return
+            if (part := _covered_part(span, box)) is not None:
+                yield _Suspect(part, order, covered=True)
+            if part is span:
+                return
+            continue
+        if not box[0] <= x <= box[2]:
+            continue
         if _alike(color, _WHITE if backdrop.color is None else backdrop.color):
             break
         if backdrop.solid:
@@ -117,6 +123,33 @@ def _suspicion(span: Raw, order: int, near: list[_Backdrop]) -> Iterator[_Suspec
             yield _Suspect(span, order, covered=False, on_bare_paper=is_bare)
         return
     yield _Suspect(span, order, covered=False)
+
+
+def _covered_part(span: Raw, cover: Box) -> Raw | None:
+    """The span, or a stand-in for the words of it that are covered, as by a redaction bar."""
+    left, top, right, bottom = span["bbox"]
+    start, end, slack = max(left, cover[0]), min(right, cover[2]), span["size"]
+    if end - start > max(right - left - slack / 2, (right - left) / 2):
+        return span
+    return (
+        span | {"bbox": (start, top, end, bottom), "whole": span} if end - start > slack else None
+    )
+
+
+def _blank(span: Raw, painting: Painting) -> None:
+    if whole := span.get("whole"):
+        left, top, right, bottom = span["bbox"]
+        middle, inset = (top + bottom) / 2, 0.2 * span["size"]
+        strip = mupdf.FzRect(left + inset, middle, right - inset, middle + 0.1)
+        rows = mupdf.fz_copy_rectangle(painting.text_page.this, strip, 0).split("\n")
+        text = whole["text"]
+        covered = max((row.strip() for row in rows if row.strip() in text), key=len, default="")
+        share = (left - whole["bbox"][0]) / (whole["bbox"][2] - whole["bbox"][0])
+        found = text.find(covered, max(round(share * len(text)) - 8, 0))
+        found = text.rfind(covered) if found < 0 else found
+        whole["text"] = text[:found] + " " * len(covered) + text[found + len(covered) :]
+        whole.setdefault("gaps", []).append(span["bbox"])
+    span["text"] = " "
 
 
 def _alike(first: int, second: int) -> bool:
@@ -179,7 +212,7 @@ def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> lis
         left, top, right, bottom = (edge * scale for edge in box)
         return bool(ink.crop((left - x, top - y, right - x + 1, bottom - y + 1)).getbbox())
 
-    suspected = {id(suspect.span) for suspect in suspects}
+    suspected = {id(suspect.span.get("whole", suspect.span)) for suspect in suspects}
     others = [
         (order, span)
         for order, span in _spans(painting)

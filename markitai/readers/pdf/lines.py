@@ -120,11 +120,11 @@ def _mend_joints(runs: list[Run]) -> None:
     previous = None
     for run in runs:
         text, (left, _, right, _) = run.text, run.box
-        if text[0].isdigit() and (digits := text.rstrip()).isdigit():
+        if len(text) < 6 and (digits := text.strip()).isdigit():
             # Fonts have glyphs for raised digits, which are set at full size on the baseline.
             plain = digits.translate(_SUPERIOR_DIGITS)
             if plain != digits or right - left < 0.35 * run.size * len(digits):
-                run.text = plain + text[len(digits) :]
+                run.text = text.replace(digits, plain)
                 run.style |= SUPERSCRIPT
         if previous and left - previous.box[2] > 0.17 * run.size:
             end = previous.text[-1]

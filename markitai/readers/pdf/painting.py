@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import pymupdf
 from pymupdf import mupdf
 
+from markitai.layout.boxes import holds_middle
 from markitai.layout.page import Box
 from markitai.layout.patterns import LOOSE_ACCENT, RIGHT_TO_LEFT
 from markitai.readers.pdf.spacing import restore_spaces
@@ -80,6 +81,12 @@ def run_all_layers(pdf_page: pymupdf.Page, device: mupdf.FzDevice) -> None:
     page = mupdf.pdf_page_from_fz_page(pdf_page.this)
     usage = None  # with none named, every layer is on
     mupdf.pdf_run_page_contents_with_usage(page, device, mupdf.FzMatrix(), usage, mupdf.FzCookie())
+
+
+def visible_glyphs(span: Raw, detailed: Raw) -> list[Raw]:
+    """Those of a span from `Painting.details`, without what was blanked as hidden."""
+    gaps = span.get("gaps", ())
+    return [g for g in detailed["chars"] if not any(holds_middle(gap, g["bbox"]) for gap in gaps)]
 
 
 def line_text(line: Raw) -> str:
