@@ -1,9 +1,7 @@
 """Rows become paragraphs and listings, by geometry alone: paint order may be anything."""
 
-import math
 import re
-from collections import Counter, defaultdict
-from itertools import pairwise
+from collections import Counter
 from typing import Literal, TypeAlias
 
 from markitai.document import BOLD, CODE, SUPERSCRIPT
@@ -24,6 +22,7 @@ from markitai.layout.patterns import (
 )
 from markitai.layout.pieces import Kind, Piece, shared_look
 from markitai.layout.rows import Row, character_width, look_of
+from markitai.layout.stacks import least_edge, stack_rows, usual_leadings
 
 _Joint: TypeAlias = Literal["wrap", "line", "paragraph"]
 
@@ -32,94 +31,9 @@ _WINDOW = 3  # rows on each side that show where a column's edge is
 
 def build_paragraphs(rows: list[Row], note_marks: set[str], *, ocr: bool) -> list[Piece]:
     """`note_marks` are the page's superscripts: a row that starts with one may be a footnote."""
-    stacks = _stacks(rows)
-    splitter = _Splitter(_leadings(stacks, ocr), note_marks, ocr)
-    return [piece for stack in stacks for piece in splitter.split(stack, _least_edge(stack, rows))]
-
-
-def _least_edge(stack: list[Row], rows: list[Row]) -> float:
-    """How far a few short rows could have run. Alone, they cannot show where the column ends."""
-    if not 1 < len(stack) < 8 or any(
-        row.text[0].islower() or is_right_to_left(row.text) for row in stack
-    ):
-        return -math.inf
-    left, top, right, bottom = bounds([row.box for row in stack])
-    if any(row.box[0] > right and row.box[1] < bottom and row.box[3] > top for row in rows):
-        return -math.inf
-    size = stack[0].look.size
-    near = [
-        row
-        for row in rows
-        if abs(row.box[0] - left) < 2 and row.look.size == size and abs(row.box[1] - top) < 150
-    ]
-    return max((row.box[2] for row in near), default=-math.inf)
-
-
-def _stacks(rows: list[Row]) -> list[list[Row]]:
-    """Rows that lie one under another, up to where a column divides or two unite."""
-    above: list[list[int]] = []
-    below: list[list[int]] = [[] for _ in rows]
-    for index, row in enumerate(rows):
-        left, top, right, bottom = row.box
-        reach = top - 3.2 * (bottom - top)
-        found: list[int] = []
-        if (
-            right - left < 2 * (bottom - top)
-            and index
-            and rows[index - 1].painted + 1 == row.painted
-        ):
-            right += 2 * (bottom - top)  # a last word, under a first row that is indented
-        for other in range(index - 1, max(index - 60, -1), -1):
-            box = rows[other].box
-            if box[3] < reach:
-                break
-            if box[0] < right and left < box[2] and box[3] < bottom - 0.3 * (bottom - top):
-                found.append(other)
-                reach = max(reach, (box[1] + box[3]) / 2)
-        above.append(found)
-        for other in found:
-            under = below[other]
-            if not under or top < (rows[under[0]].box[1] + rows[under[0]].box[3]) / 2:
-                under.append(index)
-    stacks: list[list[Row]] = []
-    stack_of: list[list[Row]] = []
-    for index, row in enumerate(rows):
-        parent = _parent(index, rows, above[index], below)
-        stack = [] if parent is None else stack_of[parent]
-        if not stack or stack[-1] is not rows[parent or 0]:
-            stack = []
-            stacks.append(stack)
-        stack.append(row)
-        stack_of.append(stack)
-    return stacks
-
-
-def _parent(index: int, rows: list[Row], above: list[int], below: list[list[int]]) -> int | None:
-    if len(above) == 1 and below[above[0]] == [index]:
-        return above[0]
-    # Text that flows around something keeps its type, its edge and its place in the file.
-    row = rows[index]
-    for other in above:
-        upper = rows[other]
-        if upper.painted + 1 == row.painted and upper.look.size == row.look.size:
-            return other
-    return None
-
-
-def _leadings(stacks: list[list[Row]], ocr: bool) -> dict[int, float]:
-    """By type size, the distance between rows within a paragraph, in sizes."""
-    pitches: defaultdict[int, list[float]] = defaultdict(list)
-    for stack in stacks:
-        for upper, lower in pairwise(stack):
-            size, start = upper.look.size, lower.text[0]
-            wraps = start.islower() or (start > "\u058f" and not ends_sentence(upper.text))
-            if wraps and len(upper.text) > 18 and (ocr or size == lower.look.size):
-                pitches[0 if ocr else round(size)].append((lower.box[3] - upper.box[3]) / size)
-    return {
-        size: sorted(found)[(len(found) - 1) // 2]
-        for size, found in pitches.items()
-        if len(found) > 1 or found[0] < 1.9
-    }
+    stacks = stack_rows(rows)
+    splitter = _Splitter(usual_leadings(stacks, ocr), note_marks, ocr)
+    return [piece for stack in stacks for piece in splitter.split(stack, least_edge(stack, rows))]
 
 
 class _Splitter:
@@ -128,7 +42,7 @@ class _Splitter:
         self._note_marks = note_marks
         self._ocr = ocr
 
-    def split(self, stack: list[Row], least_edge: float) -> list[Piece]:
+    def split(self, stack: list[Row], reach: float) -> list[Piece]:
         mirrored = is_right_to_left(stack[0].text) or is_right_to_left(stack[-1].text)
         boxes = [_mirror(row.box) if mirrored else row.box for row in stack]
         rights = [box[2] for box in boxes]
@@ -137,7 +51,7 @@ class _Splitter:
         breaks: set[int] = set()
         in_code = _is_code(stack[0], after_code=False)
         for index, row in enumerate(stack, 1):
-            edge = max(least_edge, *rights[max(index - 1 - _WINDOW, 0) : index + _WINDOW])
+            edge = max(reach, *rights[max(index - 1 - _WINDOW, 0) : index + _WINDOW])
             if edge - boxes[index - 1][0] < 16 * row.look.size and not _wraps_near(stack, index):
                 edge = max(edge, *rights[max(index - 12, 0) : index + 12])
             room = (edge - rights[index - 1]) / row.look.size
@@ -287,7 +201,10 @@ def _is_title_line(upper: Row, lower: Row) -> bool:
 
 def _is_code(row: Row, *, after_code: bool) -> bool:
     if row.look.style & CODE and not row.is_entry:  # signs may come from another font
-        is_item = not row.runs[0].style & CODE and MARKER.match(row.text)
+        is_numbered = MARKER.match(row.text) or SECTION_NUMBER.match(row.text)
+        is_item = (is_numbered and not row.runs[0].style & CODE) or (
+            row.look.style & BOLD and not after_code
+        )
         is_address = row.runs[0].link or row.text.startswith(("http", "www."))
         return not is_item and (after_code or not is_address)
     if not row.runs[0].style & CODE or row.is_entry:
