@@ -19,6 +19,7 @@ _LEAST_HEIGHT = 16  # of a strip as the detector sees it; below this it joins an
 _WANTED_HEIGHT = 21
 _TILE_PIXELS = 480_000  # the detector's memory grows with its input
 _TILE_MARGIN = 32
+_FAINTEST_MARK, _BLANK_KEPT = 12, 16  # grey levels; pixels
 _TEXT_LEVEL, _STRIP_LEVEL = 0.3, 0.45
 _GROWTH = 1.6  # the detector marks a line's core; this is the factor it was trained to shrink by
 
@@ -54,13 +55,26 @@ def find_strips(pixels: Pixels, context: Context) -> list[Strip]:
 def _strips_at(pixels: Pixels, scale: float, context: Context) -> list[Strip]:
     height, width = (max(1, round(side * scale)) for side in pixels.shape)
     small = resized(pixels, width, height)
+    across, down = pixels.shape[1] / width, pixels.shape[0] / height
+    rows, columns = _marked_range(small, 1), _marked_range(small, 0)
+    small = small[rows, columns]
+    height, width = small.shape
     padded = np.pad(small, ((0, -height % 32), (0, -width % 32)), mode="edge")
     likelihood = _text_likelihood(padded, context)[:height, :width]
-    across, down = pixels.shape[1] / width, pixels.shape[0] / height
     return [
-        Strip(x * across, y * down, wide * across, high * down, *rest)
+        Strip(
+            (columns.start + x) * across, (rows.start + y) * down, wide * across, high * down, *rest
+        )
         for x, y, wide, high, *rest in _strips_in(likelihood)
     ]
+
+
+def _marked_range(pixels: Pixels, axis: int) -> slice:
+    """Blank margins would cost the detector as much as text does."""
+    marked = np.flatnonzero(np.ptp(pixels, axis=axis) > _FAINTEST_MARK)
+    if not len(marked):
+        return slice(0, None)
+    return slice(max(0, int(marked[0]) - _BLANK_KEPT), int(marked[-1]) + _BLANK_KEPT)
 
 
 def _text_likelihood(pixels: Pixels, context: Context) -> Pixels:

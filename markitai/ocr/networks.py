@@ -26,7 +26,7 @@ LINE_HEIGHT = 48  # of a recogniser's input
 _RIVAL_ODDS = 20
 _DERIVED_VERSION = 1
 _CHECK_TEXT = "Illegal minimum: $1,807.56 (quickly fixed)"
-# With sound 8-bit kernels the mean change in a step's probability is about a quarter of this.
+# With sound 8-bit kernels the mean change in a step's probability is about a fifth of this.
 _CHECK_TOLERANCE = 0.02
 _UNLOADABLE = (
     runtime_errors.Fail,
