@@ -57,13 +57,12 @@ FOLDS = 5
 INNER_FOLDS = 3
 FEWEST_HOSTS = 5  # a word seen on fewer says more about a site than about pages
 NETWORKS = 1
-UNITS = 64
-EPOCHS = 2
+UNITS = 96
+EPOCHS = 3
 LINEAR_EPOCHS = 2
 BATCH = 512
 DROPOUT = 0.15
-WORD_TERMS = slice(4, 6)  # rows of `Model.evidence`
-WORDLESS_SHARE = 0.2  # of pages are shown without their words, as one in another language is
+WORDLESS_SHARE = 0.15  # of pages are shown without their words, as one in another language is
 
 
 class Example(NamedTuple):
@@ -133,6 +132,7 @@ def make_example(html: bytes, host: str, genre: str, truth: str) -> Example | No
     features = describe(segments, declared.window_title, declared.description)
     # A segment matters by how far a wrong choice would move its page's F1.
     weights = np.minimum((sizes + 2) / (wanted + 100), 0.1)
+    weights /= max(weights.sum() / 2, 1) ** 0.5  # or a few cluttered pages outweigh the rest
     return Example(host, genre, features, labels.astype(np.float32), weights.astype(np.float32))
 
 
@@ -266,6 +266,12 @@ def fit_network(
     return Network(unscaled(hidden, mean, spread), output)
 
 
+def trust(example: Example, chances: Array) -> float:
+    """Where a first estimate is far off, the truth is often cut short. Such pages count less."""
+    mass, wanted = chances * example.features.lengths, example.labels * example.features.lengths
+    return float(2 * (mass @ example.labels) / (mass.sum() + wanted.sum()))
+
+
 def train(examples: list[Example]) -> Model:
     random = np.random.default_rng(0)
     vocabulary = common_words(examples)
@@ -281,11 +287,13 @@ def train(examples: list[Example]) -> Model:
     evidence = [linear[fold].evidence(page) for page, fold in zip(pages, folds, strict=True)]
     for rows in evidence:
         if random.random() < WORDLESS_SHARE:
-            rows[0] -= rows[WORD_TERMS].sum(axis=0)
-            rows[WORD_TERMS] = 0
+            rows[0] -= rows[scorer.WORD_TERMS].sum(axis=0)
+            rows[scorer.WORD_TERMS] = 0
     chances = [sigmoid(rows[0]) for rows in evidence]
     labels = np.concatenate([example.labels for example in examples])
-    weights = np.concatenate([example.weights for example in examples])
+    weights = np.concatenate(
+        [e.weights * trust(e, c) for e, c in zip(examples, chances, strict=True)]
+    )
     networks = []
     for _ in range(NETWORKS):
         inputs = list(map(network_inputs, pages, evidence, chances))

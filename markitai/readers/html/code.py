@@ -6,7 +6,8 @@ from markitai.document import Code
 from markitai.readers.html.dom import BLOCK_TAGS, Node, ancestors, attribute, words
 
 _GUTTER_CLASSES = words(
-    "lineno linenos linenodiv line-number line-numbers line-numbers-rows line-num linenumber line-no ln lnt "
+    "lineno linenos linenodiv line-number line-numbers "
+    "line-numbers-rows line-num linenumber line-no ln lnt "
     "gutter rouge-gutter blob-num hljs-ln-numbers crayon-nums code-line-number line_numbers "
     "react-syntax-highlighter-line-number cm-gutters CodeMirror-gutters CodeMirror-linenumber "
     "urvanov-syntax-highlighter-nums"

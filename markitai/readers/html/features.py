@@ -272,3 +272,35 @@ def in_context(page: Features, chances: Array) -> Array:
         inner_chances / np.maximum(last - first, 1),
     ]
     return np.concatenate(parts, dtype=np.float32)
+
+
+def around_core(page: Features, chances: Array, spoken: Array, announced: Array) -> Array:
+    """What separates each segment from the headline and from the likeliest run of text.
+
+    `spoken` and `announced` are the scores of its own words and of its heading's.
+    """
+    count, mass = len(chances), chances * page.lengths
+    place = np.arange(count)
+    sums = running(np.array([mass, spoken]))
+    total = sums[0, -1] + 1
+    group_mass = np.bincount(page.groups, mass * chances)
+    in_core = page.groups == page.groups[group_mass[page.groups].argmax()]
+    members = np.flatnonzero(in_core)
+    core = members[mass[members].argmax()]
+    box_share = (sums[0, page.ends] - sums[0, page.starts]) / total
+    columns = []
+    for landmark in (page.headline, core):
+        holds = (page.starts <= landmark) & (landmark < page.ends)
+        shared = inherited(holds, page.starts, page.ends, count).astype(int)
+        columns += [np.log1p(shared.max() - shared), box_share[holds][shared - 1]]
+    first, last = page.starts[page.outer[:2]], page.ends[page.outer[:2]]
+    is_later, clutter = place > page.headline, np.cumsum(chances < 0.2)
+    columns += [
+        *(in_core, np.arcsinh(place - members[0]), np.arcsinh(place - members[-1])),
+        np.full(count, group_mass.max() / total),
+        *((sums[1, last] - sums[1, first]) / (last - first)),
+        np.minimum.accumulate(announced * is_later),
+        np.log1p((clutter - clutter[page.headline]) * is_later),
+        np.log1p(np.abs(clutter - clutter[core])),
+    ]
+    return np.array(columns, np.float32)

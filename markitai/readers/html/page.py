@@ -81,12 +81,9 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
         context.warn("needs_browser", message, hint="Convert its web address instead.")
     base = Base(url).resolve(declared.base) if declared.base else url
     document.blocks = StructureReader(page, context, base).read()
-    if (
-        prose_length < len(declared.description) > 80
-        and declared.url
-        and page.body is segments.boxes[0]
-    ):
-        document.blocks.append(Paragraph([declared.description]))  # all that an empty shell tells
+    is_empty = prose_length < walls.ALMOST_EMPTY and page.body is segments.boxes[0]
+    if is_empty and declared.url and len(declared.description) > max(prose_length, 80):
+        document.blocks.append(Paragraph([declared.description]))  # all that a shell tells
     return document
 
 

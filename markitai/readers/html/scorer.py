@@ -10,10 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markitai.readers.html.features import BUCKET_BITS, Array, Features, in_context, inherited
+from markitai.readers.html.features import (
+    BUCKET_BITS,
+    Array,
+    Features,
+    around_core,
+    in_context,
+    inherited,
+)
 
 MODEL_FILE = Path(__file__).with_name("scorer.npz")
 MODEL_VERSION = 1
+WORD_TERMS = slice(4, 6)  # the rows of `Model.evidence` that depend on the language
 
 
 class Network(NamedTuple):
@@ -106,4 +114,11 @@ def words_present(page: Features, vocabulary: Array, size: int) -> Array:
 
 
 def network_inputs(page: Features, evidence: Array, chances: Array) -> Array:
-    return np.concatenate((page.numbers, evidence, in_context(page, chances)))
+    return np.concatenate(
+        (
+            page.numbers,
+            evidence,
+            in_context(page, chances),
+            around_core(page, chances, *evidence[WORD_TERMS]),
+        )
+    )

@@ -18,7 +18,7 @@ _SMALL_PAGE = 80  # segments
 _FEW_NAMES = 24
 _PLAIN_TITLES = HEADINGS | {"dt", "summary"}
 _LONG_RUN = 8  # paragraphs
-_UNLIKELY = 0.1
+_UNLIKELY = 0.2
 _STRUCTURE = {"pre", "table", "details", "dl", "ol", "ul", "blockquote"}
 
 

@@ -7,7 +7,7 @@ from markitai.readers.html.dom import Node, attribute
 from markitai.readers.html.prepare import Prepared
 
 SHORT_PAGE = 1200  # characters of content; a longer page is more than a wall
-_ALMOST_EMPTY = 200
+ALMOST_EMPTY = 200
 _BOT_CHECK = re.compile(
     r"just a moment\W*$|checking (?:your browser|if the site connection)|are you a (?:robot|human)"
     r"|(?:verify|confirm|prove)\w* (?:that )?you(?: a|.)re (?:a )?(?:human|not a (?:ro)?bot)"
@@ -56,7 +56,7 @@ def find_wall(body: Node, title: str, texts: list[str]) -> str:
             r"(?i)log.?[io]n|sign.?in|anmeld|connex|登录|password",
             f"{title} {heading.text() if heading else ''}",
         )
-        if names_login or _LOGIN.search(text) or sum(map(len, texts)) < _ALMOST_EMPTY:
+        if names_login or _LOGIN.search(text) or sum(map(len, texts)) < ALMOST_EMPTY:
             return "login wall"
     others = sum(len(t) for t in texts if len(t) > 25 and not _ABOUT_CONSENT.search(t))
     is_consent = _CONSENT.search(text) and others < 100 and body.css_first("button, form")
@@ -78,7 +78,7 @@ def needs_scripts(page: Prepared, texts: list[str], prose_length: int) -> bool:
     inline = [code for script in page.scripts if len(code := script.text()) < 100_000]
     is_external = any(attribute(script, "src") for script in page.scripts)
     is_short = prose_length < SHORT_PAGE
-    if prose_length < _ALMOST_EMPTY and (
+    if prose_length < ALMOST_EMPTY and (
         is_external or not texts or any(map(_changes_page, inline))
     ):
         return True
