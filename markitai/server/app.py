@@ -79,7 +79,7 @@ def build(service: Service) -> Server[Any]:
             return _failure(MarkitaiError("CONVERSION_FAILED", message, "Please report this."))
 
     resources = Resources(service)
-    return Server(
+    server: Server[Any] = Server(
         "markitai",
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -90,6 +90,8 @@ def build(service: Service) -> Server[Any]:
         on_list_resource_templates=resources.list_templates,
         on_read_resource=resources.read,
     )
+    server.middleware.clear()  # the default is OpenTelemetry tracing
+    return server
 
 
 def _declare(tool: Tool) -> types.Tool:
@@ -137,15 +139,17 @@ class _Reporter:
 
     def __init__(self, context: ServerRequestContext[Any]) -> None:
         self._session = context.session
+        self._wanted = "progress_token" in (context.meta or {})
         self._percent, self._message = 0.0, "Working"
         self._changed = asyncio.Event()
 
     async def __aenter__(self) -> "_Reporter":
-        self._task = asyncio.create_task(self._report())
+        self._task = asyncio.create_task(self._report()) if self._wanted else None
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._task.cancel()
+        if self._task:
+            self._task.cancel()
 
     def update(self, done: int, total: int) -> None:
         self._percent, self._message = 99 * done / total, f"{done} of {total} parts"

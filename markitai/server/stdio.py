@@ -5,9 +5,11 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from typing import Any
 
 from mcp.server.stdio import stdio_server
 
+from markitai.server import pipes
 from markitai.server.app import build
 from markitai.server.service import Service, Settings
 
@@ -28,7 +30,10 @@ async def _serve(service: Service) -> None:
                 name, lambda: stopping.append(asyncio.create_task(stop()))
             )
     server = build(service)
-    async with stdio_server() as (incoming, outgoing):
+    wire: Any = None
+    if pipes.are_usable():
+        await (wire := pipes.Pipes()).open()
+    async with stdio_server(wire, wire) as (incoming, outgoing):
         # The SDK gives stdout back at the end, when a library's buffered print would reach it.
         sys.stdout = sys.stderr
         await server.run(incoming, outgoing, server.create_initialization_options())
