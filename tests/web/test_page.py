@@ -193,3 +193,16 @@ def test_a_wall_is_reported_as_such(kind, html):
         convert(html, "static")
     assert convert(html)[2] == ["wall"]
     assert "ferry leaves" in convert(site_page(PROSE) + html, "static")[1]
+
+
+def test_a_short_page_with_a_banner_and_a_login_box_is_no_wall():
+    html = (
+        "<div>We use cookies.<button>Accept all</button></div><form><input type=password></form>"
+        "<main><h1>Hours</h1><p>Open from nine to five.</p></main>"
+    )
+    assert "nine to five" in convert(html, "static")[1]
+
+
+def test_a_teaser_comes_with_a_warning():
+    html = site_page(f"{PROSE}<p>Subscribe to continue reading.</p>")
+    assert convert(html, "static")[2] == ["wall"]

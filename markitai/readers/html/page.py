@@ -66,6 +66,8 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
         if source.fetched_by and not options.whole_page:
             raise walls.wall_error(wall, source.url or source.name)
         context.warn("wall", f"The page looks like a {wall}, not the content behind it")
+    elif walls.is_teaser(texts, prose_length):
+        context.warn("wall", "The page asks for a login to read on, so this may be only its start")
 
     if thread and not options.whole_page:
         page = prepare(parse(thread), options.limits)

@@ -97,7 +97,11 @@ def _keep_running_text(segments: Segments, page: Features, kept: Array) -> None:
     stays = kept.tolist()
     for run in runs.values():
         found = [index for index, place in enumerate(run) if stays[place]]
-        if 1 < len(found) < len(run):
+        if (
+            len(found) > _LONG_RUN**2
+        ):  # beside so much text, a stray line costs less than a lost one
+            kept[run] = True
+        elif 1 < len(found) < len(run):
             start = found[0] if found[0] < _LONG_RUN else 0
             end = found[-1] + 1 if len(run) - found[-1] <= _LONG_RUN else len(run)
             kept[run[start:end]] = True

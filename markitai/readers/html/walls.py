@@ -21,6 +21,10 @@ _LOGIN = re.compile(
     r"|subscribe to (?:continue|read)",
     re.I,
 )
+_READ_ON = re.compile(
+    r"(?:subscribe|(?:log|sign) ?(?:in|up)|register) to (?:(?:continue|keep) reading|read the)",
+    re.I,
+)
 _CONSENT = re.compile(
     r"before you continue|we (?:value|care about|respect) your privacy|your privacy choices"
     r"|(?:accept|reject) (?:all|cookies)|we(?: and our \w* ?partners)? use cookies"
@@ -46,6 +50,8 @@ def find_wall(body: Node, title: str, texts: list[str]) -> str:
     sentences = [text for text in texts if len(text) > 80]
     if sum(map(len, sentences)) > SHORT_PAGE or sum(map(len, texts)) > 4 * SHORT_PAGE:
         return ""
+    if (content := body.css_first("main, article")) is not None and _is_plain_content(content):
+        return ""
     text = "\n".join([title, *texts])
     if _BOT_CHECK.search(text) and len(sentences) <= 3:
         return "bot check"
@@ -61,6 +67,19 @@ def find_wall(body: Node, title: str, texts: list[str]) -> str:
     others = sum(len(t) for t in texts if len(t) > 25 and not _ABOUT_CONSENT.search(t))
     is_consent = _CONSENT.search(text) and others < 100 and body.css_first("button, form")
     return "consent wall" if is_consent and not body.css_first("article, table, pre") else ""
+
+
+def _is_plain_content(content: Node) -> bool:
+    """Short pages have cookie banners and login boxes too, but beside their content."""
+    text = content.text(separator=" ", strip=True)
+    has_cue = any(cue.search(text) for cue in (_BOT_CHECK, _LOGIN, _CONSENT))
+    return len(text) > 20 and not has_cue and not content.css_first("input[type=password]")
+
+
+def is_teaser(texts: list[str], prose_length: int) -> bool:
+    """Whether a page shows the start of its text and asks for a login to read on."""
+    lines = (text for text in texts if len(text) < 160)
+    return prose_length < 3 * SHORT_PAGE and any(map(_READ_ON.search, lines))
 
 
 def wall_error(kind: str, url: str) -> MarkitaiError:
