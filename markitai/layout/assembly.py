@@ -20,9 +20,8 @@ def assemble(pages: list[LaidPage], outline: Sequence[OutlineEntry] = ()) -> lis
     assign_levels(headings, declared, ocr=any(page.start.ocr for page in pages))
     wanted = [page for page in pages if not page.sample]
     name_anchors(wanted)
+    resolve_links(wanted)
     flow = Flow(Vocabulary([piece.text for piece in pieces]))
     for page in wanted:
         flow.add_page(page)
-    blocks = flow.finish()
-    resolve_links(blocks, wanted)
-    return blocks
+    return flow.finish()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from markitai.document import CODE, Aside, PageStart, Paragraph, Picture
 from markitai.layout.boxes import area, grown, holds_middle, overlap
 from markitai.layout.charts import take_charts
+from markitai.layout.crossrefs import inner_links
 from markitai.layout.footnotes import find_notes, note_marks, refer_to_notes
 from markitai.layout.formulas import with_formulas_joined
 from markitai.layout.inlines import BREAK
@@ -56,7 +57,10 @@ def lay_out(page: Page, tables: list[FoundTable] | None = None) -> LaidPage:
         Aside("comment", [Paragraph([comment.text])], comment.author) for comment in page.comments
     ]
     start = PageStart(page.number, ocr=page.ocr)
-    return LaidPage(start, page.width, page.height, pieces, refer_to_notes(pieces), comments)
+    references = refer_to_notes(pieces)
+    return LaidPage(
+        start, page.width, page.height, pieces, references, comments, inner_links(pieces)
+    )
 
 
 def _unmark_typewriting(lines: list[Line]) -> None:

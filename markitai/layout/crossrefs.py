@@ -1,7 +1,9 @@
 """Links to places in the same document become links to the headings there."""
 
-from markitai.document import Block, Span, walk_inlines
-from markitai.layout.pieces import LaidPage
+from itertools import chain
+
+from markitai.document import Span, walk_inlines
+from markitai.layout.pieces import LaidPage, Piece
 
 _REACH = 70  # points that a link may aim above its heading
 
@@ -17,14 +19,20 @@ def name_anchors(pages: list[LaidPage]) -> None:
                 piece.anchor = f"{page.start.number}:{piece.box[1]:.0f}"
 
 
-def resolve_links(blocks: list[Block], pages: list[LaidPage]) -> None:
+def inner_links(pieces: list[Piece]) -> list[Span]:
+    tables = [piece.table.table for piece in pieces if piece.table]
+    inlines = chain(walk_inlines(tables), *(piece.inlines for piece in pieces))
+    return [each for each in inlines if type(each) is Span and (each.link or "")[:1] == "#"]
+
+
+def resolve_links(pages: list[LaidPage]) -> None:
     """A link to any other place is dropped: Markdown has nothing there to point at."""
     by_number = {str(page.start.number): page for page in pages}
-    for inline in walk_inlines(blocks):
-        if type(inline) is Span and inline.link and inline.link[0] == "#":
-            number, _, top = inline.link[1:].partition(":")
-            page = by_number.get(number)
-            inline.link = _heading_at(page, float(top), inline.text) if page else None
+    for page in pages:
+        for span in page.inner_links:
+            number, _, top = (span.link or "")[1:].partition(":")
+            target = by_number.get(number)
+            span.link = _heading_at(target, float(top), span.text) if target else None
 
 
 def _heading_at(page: LaidPage, top: float, label: str) -> str | None:

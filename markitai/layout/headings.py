@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from markitai.document import BOLD, CODE, ITALIC
 from markitai.layout.boxes import bounds
@@ -100,6 +101,13 @@ def _score_page(page: LaidPage, body: Look) -> list[tuple[Piece, float]]:
     scores = []
     for index, piece in enumerate(pieces):
         if len(piece.text) > _LONGEST or not _may_be_heading(piece, body):
+            continue
+        if (
+            piece.look == body
+            and piece.text[-1] in ".,;。"
+            and not (piece.vote or piece.text.isupper())
+        ):
+            scores.append((piece, -5.0))  # most candidates end here, unless the outline names them
             continue
         before = pieces[index - 1] if index else None
         after = pieces[index + 1] if index + 1 < len(pieces) else None
@@ -241,19 +249,18 @@ def _match_outline(
 ) -> dict[int, int]:
     if not entries:
         return {}
-    keyed = [
-        (_key(piece.text), piece) for piece, _ in sorted(scores, key=lambda scored: -scored[1])
-    ]
+    ranked = [piece for piece, _ in sorted(scores, key=lambda scored: -scored[1])]
     levels: dict[int, int] = {}
     for entry in entries:
         title = _key(entry.title)
-        for key, piece in keyed:
-            if title and id(piece) not in levels and _same_title(key, title):
+        for piece in ranked:
+            if title and id(piece) not in levels and _same_title(_key(piece.text), title):
                 levels[id(piece)] = entry.level
                 break
     return levels
 
 
+@lru_cache(maxsize=256)
 def _key(text: str) -> str:
     return _NOT_WORDS.sub("", text).casefold()
 

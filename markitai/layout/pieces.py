@@ -1,11 +1,12 @@
 """A laid-out page: what travels from the work on one page to the work on the whole document."""
 
+import copyreg
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from markitai.document import Aside, Inline, NoteRef, PageStart
+from markitai.document import Aside, Inline, NoteRef, PageStart, Span
 from markitai.layout.page import Box, FoundTable
 
 Kind: TypeAlias = Literal[
@@ -61,6 +62,7 @@ class Piece:
         return Piece, _values(self)  # a third of the time that pickling slots by name takes
 
 
+copyreg.pickle(Span, lambda span: (Span, (span.text, span.style, span.link)))  # likewise
 _values = attrgetter(*(each.name for each in fields(Piece)))
 
 
@@ -72,6 +74,7 @@ class LaidPage:
     pieces: list[Piece]  # in reading order
     note_refs: list[NoteRef] = field(default_factory=list)  # the very objects in the pieces
     comments: list[Aside] = field(default_factory=list)
+    inner_links: list[Span] = field(default_factory=list)  # likewise the very objects
     sample: bool = False  # not asked for, and read only to learn what repeats
 
 

@@ -1,7 +1,9 @@
 """PDF: ranges of pages are laid out on any idle core, then assembled into one document."""
 
 import math
+import os
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import pymupdf
@@ -29,12 +31,17 @@ from markitai.source import Source
 
 _SHORTEST_RANGE = 3  # pages; each range opens the file and loads its fonts again
 _LONGEST_RANGE = 40  # MuPDF keeps what it has parsed until the file is closed
+_MOST_PAGES_SHARED = 150  # for the same reason
 _SAMPLE = 6  # pages that are enough to tell furniture from text
 _LONG = 20  # pages of OCR that outlast a client's patience
+
+# Files that ranges in this process need not open again.
+_shared: dict[tuple[int, int], pymupdf.Document] = {}
 
 
 class _Range(NamedTuple):
     source: Source
+    key: tuple[int, int]  # in `_shared`
     numbers: list[int]
     samples: frozenset[int]
     page_count: int
@@ -43,23 +50,12 @@ class _Range(NamedTuple):
 def read(source: Source, context: Context) -> Document:
     with open_pdf(source, context.options.password) as pdf:
         count = _page_count(pdf, source)
-        wanted = context.selected_pages(count)
-        samples = _samples(wanted, count, context)
         document = Document(title=catalog.declared_title(pdf), page_count=count)
         document.confidential = bool(context.options.password and pdf.metadata.get("encryption"))
         outline = catalog.read_outline(pdf)
         if pdf.is_repaired:
             context.warn("damaged", "The PDF is damaged and was repaired; content may be missing")
-    numbers = sorted({*wanted, *samples})
-    if (
-        source.path is None and len(numbers) > _LONGEST_RANGE
-    ):  # or the bytes would travel with each range
-        path = context.scratch() / f"{source.digest()}.pdf"
-        path.write_bytes(source.read())
-        source = source._replace(path=path, data=None)
-    is_slow = context.options.ocr.enabled or context.options.accurate
-    ranges = [_Range(source, part, samples, count) for part in _divide(numbers, is_slow=is_slow)]
-    pages = [page for part in context.spread(_read_range, ranges) for page in part]
+        pages = _read_pages(pdf, source, count, context)
     if not any(page.pieces for page in pages) and any(n.code == "damaged" for n in context.notices):
         raise damaged(source.name, "none of its pages can be read")
     document.blocks = assemble(pages, outline)
@@ -67,12 +63,34 @@ def read(source: Source, context: Context) -> Document:
     return document
 
 
+def _read_pages(
+    pdf: pymupdf.Document, source: Source, count: int, context: Context
+) -> list[LaidPage]:
+    wanted = context.selected_pages(count)
+    samples = _samples(wanted, count, context)
+    numbers = sorted({*wanted, *samples})
+    if source.path is None and len(numbers) > _LONGEST_RANGE:  # or the bytes would travel
+        path = context.scratch() / f"{source.digest()}.pdf"
+        path.write_bytes(source.read())
+        source = source._replace(path=path, data=None)
+    key = os.getpid(), id(pdf)
+    is_slow = context.options.ocr.enabled or context.options.accurate
+    parts = _divide(numbers, is_slow=is_slow)
+    ranges = [_Range(source, key, part, samples, count) for part in parts]
+    if len(numbers) <= _MOST_PAGES_SHARED:
+        _shared[key] = pdf
+    try:
+        return [page for part in context.spread(_read_range, ranges) for page in part]
+    finally:
+        _shared.pop(key, None)
+
+
 def _divide(numbers: list[int], *, is_slow: bool) -> Iterator[list[int]]:
     """Ranges that get shorter towards the end, so that all cores finish together."""
     cores = contexts.host.cores
     start = 0
     while (left := len(numbers) - start) > 0:
-        share = math.ceil(left / (1.5 * cores)) if cores > 1 else left
+        share = math.ceil(left / (1.3 * cores)) if cores > 1 else left
         length = 2 if is_slow else min(max(share, _SHORTEST_RANGE), _LONGEST_RANGE)
         yield numbers[start : start + length]
         start += length
@@ -107,7 +125,12 @@ def _opening_heading(blocks: list[Block]) -> str:
 
 def _read_range(part: _Range, context: Context) -> list[LaidPage]:
     pages = []
-    with open_pdf(part.source, context.options.password) as pdf:
+    shared = _shared.get(part.key)
+    with (
+        open_pdf(part.source, context.options.password)
+        if shared is None
+        else nullcontext(shared) as pdf
+    ):
         labels = catalog.page_labels(pdf, part.numbers)
         store, no_store = PictureStore(context), PictureStore(context, enabled=False)
         unheard = Context(context.options, context.assets_dir, context.scratch_root)
