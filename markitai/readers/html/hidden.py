@@ -55,7 +55,7 @@ def remove_hidden(
                 controlled = set(_controlled_ids(body))
             if node.id in (controlled or ()) or _is_on_demand(node):
                 continue
-        replace(node, HIDDEN_TEXT)
+        replace(node, HIDDEN_TEXT, length=str(len(node.text(strip=True))))
 
 
 def _is_on_demand(node: Node) -> bool:
