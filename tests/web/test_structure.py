@@ -87,6 +87,7 @@ def test_references_resolve_against_the_base():
 LINE_STYLES = [
     lambda n, line: f"{line}\n",
     lambda n, line: f"{line}<br>",
+    lambda n, line: f'<span class="gatsby-highlight-code-line">{line}</span>' if line else "\n",
     lambda n, line: f"<div><span>{n}</span><div>{line}\n</div></div>",
     lambda n, line: f'<span class="line">{line}</span>\n',
     lambda n, line: f'<span class="line">{line}</span>',

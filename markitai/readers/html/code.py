@@ -102,6 +102,7 @@ def _gather(parent: Node, parts: list[str]) -> None:
             after_line = False  # an empty box takes no room
         elif after_line:
             parts.append("\n")
+            after_line = "gatsby" not in classes  # there, a newline that follows is a blank line
 
 
 def is_gutter(node: Node, classes: str) -> bool:
