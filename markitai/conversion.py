@@ -240,10 +240,12 @@ def _frontmatter(job: Job, document: Document, fingerprint: str) -> dict[str, An
     if document.format == "html":
         ours["word_count"] = _word_count(document.blocks)
     now = datetime.now().astimezone()
-    stamps = {
+    stamps: dict[str, Any] = {
         "markitai_processed": now.isoformat(timespec="milliseconds"),
         output.FINGERPRINT_KEY: fingerprint,
     }
+    if document.confidential:  # so that reading this file later does not put it in a cache
+        stamps["markitai_decrypted"] = True
     return ours | document.metadata | stamps
 
 

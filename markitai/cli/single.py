@@ -86,7 +86,7 @@ def _convert(job: Job, *, quiet: bool) -> Result:
         if job.source.extension == "pdf":
             pipeline.pool.warm_up(["markitai.conversion", "markitai.readers.pdf"], 4)
         elif job.needs_fetch:
-            pipeline.pool.warm_up(["markitai.conversion", "markitai.readers.html"], 1)
+            pipeline.pool.warm_up(["markitai.conversion", "markitai.readers.html.page"], 1)
         try:
             with progress_bar(job.source.name or "Converting", "parts", quiet=quiet) as bar:
                 return await pipeline.convert(job, progress=bar.update)
@@ -99,6 +99,7 @@ def _convert(job: Job, *, quiet: bool) -> Result:
 def _here(job: Job) -> Result:
     """Convert in this process, where a library's print must not land among the Markdown."""
     started = time.perf_counter()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows numpy's import
     stdout = os.dup(1)
     os.dup2(2, 1)
     try:
