@@ -30,5 +30,5 @@ prepare() {
     [ -z "$group" ] || install 'pip>=25.1' # for --group
     (cd "$root" && install --constraint constraints.txt --editable . ${group:+--group "$group"})
     "$bin/python" -m compileall -q "$root/markitai" >&2 # an editable install leaves these out
-    echo "$wanted $root" >"$stamp"
+    echo "$wanted $root" | tee "$root/.venv/installed-base" >"$stamp"
 }
