@@ -24,8 +24,15 @@ def zipped(members):
 
 
 def compound(tree):
-    """An OLE file from nested dictionaries of streams, each shorter than 4,096 bytes."""
+    """An OLE file of up to 64 KB from nested dictionaries of streams."""
     entries, small, small_table = [], bytearray(), []
+    table, sectors = [0xFFFFFFFD], bytearray()
+
+    def store(data):
+        start = len(table)
+        sectors.extend(data + bytes(-len(data) % 512))
+        table.extend([*range(start + 1, len(sectors) // 512 + 1), END_OF_CHAIN])
+        return start
 
     def add(name, value):
         entry = {"name": name, "next": FREE, "child": FREE, "start": END_OF_CHAIN, "size": 0}
@@ -36,6 +43,8 @@ def compound(tree):
             for key, inner in value.items():
                 added = add(key, inner)
                 entries[added]["next"], entry["child"] = entry["child"], added
+        elif len(value) >= 4096:
+            entry["start"], entry["size"] = store(value), len(value)
         elif value:
             entry["start"], entry["size"] = len(small_table), len(value)
             small.extend(value + bytes(-len(value) % 64))
@@ -43,14 +52,6 @@ def compound(tree):
         return index
 
     add("Root Entry", tree)
-    table, sectors = [0xFFFFFFFD], bytearray()
-
-    def store(data):
-        start = len(table)
-        sectors.extend(data + bytes(-len(data) % 512))
-        table.extend([*range(start + 1, len(sectors) // 512 + 1), END_OF_CHAIN])
-        return start
-
     entries[0] |= {"kind": 5, "start": store(bytes(small)), "size": len(small)}
     small_start = store(struct.pack(f"<{len(small_table)}I", *small_table))
     layout = struct.Struct("<64sHBBIII36xIQ")

@@ -12,6 +12,12 @@ HEAD = (
     r"{\colortbl;\red255\green255\blue255;\red0\green0\blue128;}"
 )
 ROW = r"\trowd\cellx1000\cellx2000\pard\intbl "
+LINK = "[a](https://a.example)"
+COUNTED = (
+    r"{\*\listtable{\list{\listlevel\levelnfc0{\leveltext\'02\'00.;}}\listid5}}"
+    r"{\*\listoverridetable{\listoverride\listid5\ls1}"
+    r"{\listoverride\listid5{\lfolevel\listoverridestartat\levelstartat7}\ls2}}"
+)
 NUMBERED = r"\pard{\*\pn\pnlvlbody\pnstart3\pndec{\pntxta.}}"
 
 
@@ -36,6 +42,21 @@ NUMBERED = r"\pard{\*\pn\pnlvlbody\pnstart3\pndec{\pntxta.}}"
             "☒ yes",
         ),
         (r"{\mmath{\*\moMath{\mf{\mnum{\mr a}}{\mden{\mr b}}}}}", r"$\frac{a}{b}$"),
+        (r"a{\*\cs15\b b}\column c\pmartabqr d", "a**b**  \nc\td"),
+        (r"\u233\b x", "é**x**"),
+        (r"\loch\f0\dbch\af1 \'82\'a0", "あ"),
+        (r"{\template x}{\header Page \chpgn}a", "a"),
+        (r"{\ul\field{\*\fldinst HYPERLINK https://a.example}{\fldrslt a}}", LINK),
+        (r"{ \field{\*\fldinst HYPERLINK https://a.example}a}", LINK),
+        (r'{\field{\*\fldinst HYPERLINK \\t "_top" "https://a.example"}{\fldrslt a}}', LINK),
+        (r"{\field{\*\fldinst EQ \\* jc2 \\o\\ad(\\s\\up 9(umi),\u28023?)}{\fldrslt}}", "海(umi)"),
+        (r"{\field{\*\fldinst EQ \\f(a+1,\\r(,2))}{\fldrslt}}", "(a+1)/(√2)"),
+        (r"\li360 \bullet\tab a\par\li720 \endash\tab b\par\pard - c", "- a\n  - b\n\n\\- c"),
+        (r"{\stylesheet{\s1 heading 2;}{\s2\sbasedon1 Own;}}{\pard\s2 a}\par b", "## a\n\nb"),
+        (
+            COUNTED + r"\ls1{\listtext 1.}a\par{\listtext 1.}b\par\pard c\par\ls2 d\par e",
+            "1. a\n2. b\n\nc\n\n7. d\n8. e",
+        ),
         (
             ROW + r"a\cell b\cell\row\trowd\cellx2000\pard\intbl wide\cell\row\pard after",
             "| a | b |\n| --- | --- |\n| wide |  |\n\nafter",

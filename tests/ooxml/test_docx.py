@@ -368,3 +368,13 @@ def test_an_imported_web_page_is_converted_in_place():
 
 def test_the_title_style_names_the_document():
     assert convert(docx(styled("Tide tables", "Title") + paragraph("Text"))).title == "Tide tables"
+
+
+@pytest.mark.parametrize(
+    ("bullet", "expected"), [(" ", "- a\n\n  b"), ("☐", "- a\n  - [ ] b"), ("☒", "- a\n  - [x] b")]
+)
+def test_a_blank_bullet_continues_an_item_and_a_box_makes_a_task(bullet, expected):
+    levels = numbering(("bullet", "•"), ("bullet", bullet))
+    second = '<w:numPr><w:ilvl w:val="1"/><w:numId w:val="2"/></w:numPr><w:ind w:left="720"/>'
+    path = docx(item("a") + paragraph("b", second), numbering=levels)
+    assert markdown(path) == expected

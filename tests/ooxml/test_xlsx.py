@@ -100,6 +100,15 @@ def test_formulas_with_no_result_are_shown_as_they_apply_to_their_cell():
     assert codes(convert(path)) == ["formula_not_calculated"]
 
 
+@pytest.mark.parametrize(
+    ("settings", "shown"),
+    [('<calcPr calcId="124519" fullCalcOnLoad="1"/>', "=A2*3"), ('<calcPr calcId="191029"/>', "0")],
+)
+def test_the_zero_that_a_library_stores_for_a_result_is_no_result(settings, shown):
+    data = f'<row r="2">{cell("A2", 0)}<c r="B2"><f>A2*3</f><v>0</v></c></row>'
+    assert markdown(xlsx(worksheet(HEADER + data), settings=settings)).endswith(f"| 0 | {shown} |")
+
+
 def test_sheets_are_picked_by_name():
     path = xlsx(
         {name: worksheet(rows([name.lower()])) for name in ("One", "Two", "Old")}, hidden=["Old"]

@@ -34,7 +34,7 @@ def _equation(storage: Storage) -> list[Block]:
     from markitai.readers.office.equation_editor import equation_latex
 
     source = equation_latex(stream)
-    return [Paragraph([Math(source)])] if source else []
+    return [Paragraph([Math(source, display=True)])] if source else []
 
 
 def _workbook(storage: Storage, context: Context) -> list[Block]:

@@ -23,7 +23,7 @@ from markitai.readers.ooxml.prose import is_only_page_label, margin_lines, with_
 from markitai.readers.ooxml.typed import add_code_line, without_typed_bullet
 
 _CODE_STYLE = re.compile(r"(html |source )?(preformatted( text)?|code( block)?|verbatim)")
-_CONTENTS_STYLE = re.compile(r"(?:toc|contents) ([1-9])")
+_CONTENTS_LEVELS = {f"{name} {n}": n for name in ("toc", "contents") for n in range(1, 10)}
 _LONGEST_CODE_LINE = 160
 _QUOTE_STYLES = ("quote", "intense quote", "quotations", "block text")
 _LONGEST_HEADING = 400  # characters; past this an outline level was set by accident
@@ -46,8 +46,30 @@ class Entry:
     attached: list[Block] = field(default_factory=list)  # comments and text boxes anchored in it
 
 
+class Bookmarks:
+    """A heading may have many bookmarks, and has one anchor."""
+
+    def __init__(self) -> None:
+        self._anchors: dict[str, str] = {}
+        self._links: list[Span] = []
+
+    def add(self, name: str, entry: Entry) -> None:
+        self._anchors[name] = entry.anchor = entry.anchor or name
+
+    def follow(self, span: Span) -> None:
+        if span.link and span.link.startswith("#"):
+            self._links.append(span)
+
+    def resolve(self) -> None:
+        for span in self._links:
+            span.link = "#" + self._anchors.get((span.link or "")[1:], "")
+
+
 def is_blank(inlines: list[Inline]) -> bool:
-    return not any(type(inline) is not Span or inline.text.strip() for inline in inlines)
+    for inline in inlines:  # noqa: SIM110 - asked of every paragraph, and a generator is slower
+        if type(inline) is not Span or inline.text.strip():
+            return False
+    return True
 
 
 class Flow:
@@ -56,7 +78,7 @@ class Flow:
         self._lists = ListBuilder(self.blocks)
         self._first_level: int | None = 1  # of typed headings; None once a real one is seen
         self._bold_lines: list[tuple[int, Paragraph]] = []
-        self._sizes: Counter[int] = Counter()
+        self._sizes: list[int] = []  # of the other plain paragraphs
         self._typewritten: set[int] = set()
 
     def add(self, entry: Entry) -> None:
@@ -81,8 +103,9 @@ class Flow:
         paragraph, label, depth = Paragraph(entry.inlines), entry.label, entry.depth
         common = _drop_common(entry.inlines, CODE)
         content: list[Block] = [paragraph, *entry.attached]
-        if contents := _CONTENTS_STYLE.fullmatch(entry.style):
-            label, depth = "", Depth(int(contents[1]))
+        if level := _CONTENTS_LEVELS.get(entry.style):
+            label, depth = "", Depth(level)
+            _drop_page_number(entry.inlines)
         elif label is None and (rest := without_typed_bullet(entry.inlines)):
             label, paragraph.inlines, depth = "", rest, depth._replace(list_id=depth.indent)
         if label is not None:
@@ -96,8 +119,8 @@ class Flow:
             if common & BOLD and _is_text(entry.inlines):
                 self._bold_lines.append((entry.size, paragraph))
             else:
-                self._sizes[entry.size] += 1
-            if common == CODE and _is_text(entry.inlines):
+                self._sizes.append(entry.size)
+            if common == CODE and all(type(one) is Span and not one.link for one in entry.inlines):
                 self._typewritten.add(id(paragraph))
 
     def as_body(self) -> list[Block]:
@@ -105,10 +128,10 @@ class Flow:
         blocks = self.blocks
         if self._first_level:
             blocks = with_typed_headings(
-                blocks, self._bold_lines, self._sizes, top=self._first_level
+                blocks, self._bold_lines, Counter(self._sizes), top=self._first_level
             )
         # Where most paragraphs are in Courier, it is only the document's font.
-        if not 0 < len(self._typewritten) <= 0.7 * self._sizes.total():
+        if not 0 < len(self._typewritten) <= 0.7 * len(self._sizes):
             return blocks
         joined: list[Block] = []
         for block in blocks:
@@ -125,13 +148,20 @@ def _is_text(inlines: list[Inline]) -> bool:
     return all(type(inline) is Span for inline in inlines)
 
 
+def _drop_page_number(inlines: list[Inline]) -> None:
+    """From the end of a line in the contents: the Markdown has no pages to look up."""
+    match inlines:
+        case [_, *_, Span("\t"), Span(number)] if number.isdecimal():
+            del inlines[-2:]
+
+
 def _drop_common(inlines: list[Inline], styles: int) -> int:
     """The styles that all the text has. Those among `styles` mark nothing, and are removed."""
     common = -1
     for inline in inlines:
         if type(inline) is Span and inline.text.strip() and not (common := common & inline.style):
             return 0
-    for inline in inlines:
+    for inline in inlines if common & styles else ():
         if type(inline) is Span:
             inline.style &= ~(common & styles)
     return max(common, 0)

@@ -8,7 +8,7 @@ from markitai.context import Context
 from markitai.readers.nested import count_unpacked
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, warn_invisible
 from markitai.readers.sheets import BOLD_ROW, HIDDEN_ROW, Area, Sheet
-from markitai.readers.sheets.model import Line, spool_lines
+from markitai.readers.sheets.model import Line, spool_lines, unpacked_size
 from markitai.readers.sheets.number_formats import formatter
 
 ERRORS = {
@@ -91,10 +91,9 @@ class Grid:
         """No earlier row will get more cells, so those of a large sheet can go to disk."""
         if self._held > _CELLS_PER_CHUNK:
             self.context.tick()
-            # One far-off cell in each row is enough to ask for billions of empty ones.
-            count_unpacked(f"Sheet {self.sheet.name}", 32 * self._held, self.context)
-            path = self.context.scratch() / "grid"
-            self.sheet.lines.append(spool_lines(self._take_lines(), path))
+            lines = self._take_lines()
+            count_unpacked(f"Sheet {self.sheet.name}", unpacked_size(lines), self.context)
+            self.sheet.lines.append(spool_lines(lines, self.context.scratch() / "grid"))
 
     def finish(self) -> Sheet:
         if self._has_invisible:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from markitai.readers.ooxml.lists import spell_number
+from markitai.readers.ooxml.lists import CHECK_BOXES, UNMARKED, spell_number
 
 LEVELS = 10
 
@@ -36,7 +36,9 @@ class Counter:
             if level < levels[deeper].restarted_by:
                 del numbers[deeper]
         if own.system == "bullet":
-            return ""
+            if own.template in CHECK_BOXES:
+                return own.template
+            return UNMARKED if own.template in (" ", "\uf020") else ""
         spelled = dict.fromkeys(range(LEVELS), "")
         for outer, shape in enumerate(levels[: level + 1]):
             number = numbers.setdefault(outer, shape.start)

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markitai.readers.ooxml.symbols import drawn_text
 
 _ARGUMENT = re.compile(r'"([^"]*)"?|(\S+)')
 _PAGE_NUMBERS = ("PAGE", "NUMPAGES", "SECTIONPAGES")
 _DEEPEST = 64
+_LONGEST_EQUATION = 1000  # characters
 
 
 @dataclass(slots=True)
@@ -57,8 +59,7 @@ class Fields:
         field.kind = kind = kind.upper() or "?"
         first = arguments[0] if arguments else ""
         if kind == "HYPERLINK":
-            address = "" if re.fullmatch(r"\\\w", first) else first.replace("\\\\", "\\")
-            anchor = _switch(arguments, r"\l")
+            address, anchor = _address(arguments), _switch(arguments, r"\l")
             field.link = f"{address}#{anchor}" if anchor else address
         elif kind == "REF" and r"\h" in arguments:
             field.link = f"#{first}"
@@ -66,14 +67,53 @@ class Fields:
             field.is_dropped = any(outer.kind == "TOC" for outer in self._open)
         elif kind in _PAGE_NUMBERS and self._drops_page_numbers:
             field.is_dropped = self.dropped_page_number = True
-        elif kind == "MACROBUTTON":
+        elif kind in ("MACROBUTTON", "GOTOBUTTON"):
             return " ".join(arguments[1:])
+        elif kind == "EQ":
+            field.is_dropped = True
+            return _typeset(field.instruction.strip()[2:])
         elif kind == "SYMBOL" and re.fullmatch("[0-9]{2,4}", first):
             return drawn_text(chr(int(first)), _switch(arguments, r"\f"))
         elif kind in ("FORMCHECKBOX", "FORMDROPDOWN"):
             field.is_dropped = bool(field.form_value)
             return field.form_value
         return ""
+
+
+def _typeset(commands: str) -> str:
+    """An EQ field has no result. It draws fractions, roots, and the readings of East Asian text."""
+    text = re.sub(r'\\\*\s*(?:"[^"]*"|\S+)', "", commands[:_LONGEST_EQUATION])
+    # Escaped separators are set aside as private characters, and put back at the end.
+    text = re.sub(r"\\([(),;\\])", lambda sign: chr(0xE000 + ord(sign[1])), text)
+    replaced = 1
+    while replaced:
+        text, replaced = re.subn(
+            r"((?:\\[a-zA-Z]+ ?-?\d* ?|\\[][{}|])*+)\(([^()]*)\)", _typeset_command, text
+        )
+    return text.translate({0xE000 + ord(sign): sign for sign in "(),;\\"}).strip()
+
+
+def _typeset_command(command: re.Match[str]) -> str:
+    def enclosed(text: str) -> str:
+        return f"\ue028{text}\ue029"
+
+    name, parts = command[1][1:2].lower(), re.split("[,;]", command[2])
+    if name == "o" and len(parts) > 1:  # the first is drawn over the second
+        return parts[1] + (enclosed(parts[0]) if parts[0].strip().isalpha() else "")
+    if name in ("f", "r"):
+        terms = [
+            part if part.isalnum() else enclosed(part) for part in map(str.strip, parts) if part
+        ]
+        return "/".join(terms) if name == "f" else "".join([*terms[:-1], "√", *terms[-1:]])
+    return enclosed(command[2].replace(",", "\ue02c")) if name in ("", "b") else " ".join(parts)
+
+
+def _address(arguments: list[str]) -> str:
+    """Switches may come before it, and three of them take a value."""
+    for before, argument in pairwise(["", *arguments]):
+        if before not in (r"\l", r"\o", r"\t") and not re.fullmatch(r"\\\w", argument):
+            return argument.replace("\\\\", "\\")
+    return ""
 
 
 def _switch(arguments: list[str], name: str) -> str:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from markitai.document import Block, Item, ListBlock
 
+CHECK_BOXES = {"☐": False, "☒": True, "☑": True}
+UNMARKED = " "  # a blank bullet, which is how an item gets a further paragraph
+
 _SAME_INDENT = 5  # points
 _DEEPEST = 12
 _MARKDOWN_NUMBER = re.compile(r"(0|[1-9][0-9]{0,8})[.)]?")
@@ -65,9 +68,13 @@ class ListBuilder:
 
     def add(self, depth: Depth, label: str, content: list[Block]) -> None:
         """`label` is the marker as shown, such as "3." or "(b)", or "" for a bullet."""
+        if label == UNMARKED and (holder := self.holder(depth.indent)) is not self._blocks:
+            holder += content
+            return
         counted = _MARKDOWN_NUMBER.fullmatch(label)
         number = int(counted[1]) if counted else None
-        item = Item(content, "" if counted else label)
+        checked = CHECK_BOXES.get(label)
+        item = Item(content, "" if counted or checked is not None else label.strip(), checked)
         lists = self._still_open()
         while lists and depth.below(lists[-1][0]) < 0:
             lists.pop()

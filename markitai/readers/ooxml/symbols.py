@@ -1,6 +1,6 @@
 """Symbol fonts draw other characters than the ones stored; these are the ones that they draw."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 # Runs of characters by the code of the first.
 _FONTS = {
@@ -35,6 +35,7 @@ def is_symbol_font(font: str) -> bool:
     return font.lower() in _FONTS
 
 
+@lru_cache(maxsize=256)
 def is_monospaced(font: str) -> bool:
     name = font.lower()
     return name.startswith(_MONOSPACED) or not {"mono", "code"}.isdisjoint(name.split())

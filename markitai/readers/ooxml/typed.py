@@ -2,7 +2,8 @@
 
 from markitai.document import Block, Code, Inline, Span, plain_text
 
-_BULLETS = frozenset("•●▪■◦○‣➢·")
+_DASHES = "-–*"  # they start dialogue and sums too, so only a tab makes them bullets
+_BULLETS = frozenset("•●▪■◦○‣➢·" + _DASHES)
 _LONGEST_CODE = 100_000  # characters in one block, so that appending stays cheap
 
 
@@ -13,7 +14,8 @@ def without_typed_bullet(inlines: list[Inline]) -> list[Inline]:
     if type(text) is not str or text[:1] not in _BULLETS:
         return []
     rest = plain_text(inlines)[1:]
-    if not rest[:1].isspace() or rest.isspace() or text[0] in rest:
+    is_bullet = rest.rfind("\t") == 0 if text[0] in _DASHES else text[0] not in rest
+    if not is_bullet or not rest[:1].isspace() or rest.isspace():
         return []
     return [
         Span(text[1:], first.style, first.link) if type(first) is Span else text[1:],

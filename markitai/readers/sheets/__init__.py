@@ -52,6 +52,15 @@ def pick_sheets(names: Sequence[str], context: Context) -> list[int]:
     return sorted(picked)
 
 
+def warn_of_bare_formulas(context: Context, place: str) -> None:
+    context.warn(
+        "formula_not_calculated",
+        "Formulas that were saved without a result are shown as written",
+        place,
+        hint="Open the workbook in a spreadsheet program and save it to get their values.",
+    )
+
+
 def sheet_blocks(sheet: Sheet) -> list[Block]:
     """Its start and heading, then each title and table followed by its comments and drawings."""
     title = f"{sheet.name} {HIDDEN_MARK}" if sheet.hidden else sheet.name

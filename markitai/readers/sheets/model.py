@@ -16,6 +16,7 @@ HIDDEN_ROW, BOLD_ROW = 1, 2
 # A row's index, the displayed text of its cells from column A on, and its flags.
 Line: TypeAlias = tuple[int, list[str], int]
 
+_WIDE_ROW, _CELL_BYTES, _PADDING_BYTES = 1024, 8, 256
 _CELL_ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
 
 
@@ -91,6 +92,18 @@ def spool_lines(lines: list[Line], path: Path) -> Chunk:
         cell_count=sum(map(len, rows)),
         columns=_used_columns(rows),
     )
+
+
+def unpacked_size(lines: list[Line]) -> int:
+    """What lines count for against the limit on unpacking.
+
+    One far-off cell in each row asks for billions of empty ones. They count for much more, so
+    that such a sheet is refused before long.
+    """
+    rows = [cells for _, cells, _ in lines]
+    wide = (cells for cells in rows if len(cells) > _WIDE_ROW)
+    padding = sum(empty for cells in wide if (empty := cells.count("")) > 0.99 * len(cells))
+    return _CELL_BYTES * sum(map(len, rows)) + _PADDING_BYTES * padding
 
 
 def _used_columns(rows: list[list[str]]) -> int:

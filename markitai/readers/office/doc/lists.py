@@ -3,31 +3,22 @@
 import struct
 from collections import defaultdict
 from contextlib import suppress
-from typing import NamedTuple
 
 from markitai.readers.office.compound import u16, u32, utf16
 from markitai.readers.office.doc import properties as sprm
 from markitai.readers.office.doc.file import Part, WordFile
 from markitai.readers.office.doc.properties import Properties
-from markitai.readers.office.numbering import SYSTEMS
+from markitai.readers.office.numbering import SYSTEMS, ListUse
 from markitai.readers.ooxml.counting import LEVELS, Counter, Level
 from markitai.readers.ooxml.lists import Depth
 
 _OLD_NUMBERED, _OLD_BULLETED, _OLD_LIST = 10, 11, 2047
 
 
-class _Use(NamedTuple):
-    """Paragraphs name one of these, which may change some levels of a list."""
-
-    identifier: int
-    levels: list[Level]
-    restarts: dict[int, int]  # each applies once
-
-
 class Lists:
     def __init__(self, file: WordFile) -> None:
         self._file = file
-        self._uses: list[_Use] = []
+        self._uses: list[ListUse] = []
         self._counters: defaultdict[int, Counter] = defaultdict(Counter)
         self._old_levels = [Level("decimal")] * 9
         with suppress(struct.error, IndexError):  # what is cut short is shown with bullets
@@ -51,20 +42,16 @@ class Lists:
         position = 4 + 16 * u32(data)
         entries = range(4, min(position, len(data)), 16)
         for identifier in (u32(data, entry) for entry in entries):
-            self._uses.append(_Use(identifier, list(definitions.get(identifier, ())), {}))
+            self._uses.append(ListUse(identifier, list(definitions.get(identifier, ())), {}))
         for entry, use in zip(entries, self._uses, strict=True):
             position += 4
             for _ in range(data[entry + 12]):
                 start, flags = struct.unpack_from("<iB", data, position)
-                index, position = flags & 15, position + 8
+                level, position = None, position + 8
                 if flags & 0x20:
                     level, position = _level(data, position)
-                    use.levels[index : index + 1], start = [level], level.start
-                if flags & 0x10:
-                    use.restarts[index] = start
-                    use.levels[index : index + 1] = [
-                        level._replace(start=start) for level in use.levels[index : index + 1]
-                    ]
+                    start = level.start
+                use.override(flags & 15, level, start if flags & 0x10 else None)
 
     def mark(self, paragraph: Properties) -> tuple[str | None, Depth]:
         """Count a paragraph; its label and depth."""
@@ -76,12 +63,9 @@ class Lists:
             self._counters.pop(_OLD_NUMBERED, None)
             return None, Depth(0, indent)
         use, level = self._uses[number - 1], min(sprm.number(paragraph, sprm.LIST_LEVEL), 8)
-        counter = self._counters[use.identifier]
-        if level in use.restarts:
-            counter.restart(level, use.restarts.pop(level))
         if sprm.INDENT not in paragraph and level < len(use.levels):
             indent = use.levels[level].indent
-        return counter.label(use.levels, level), Depth(level, indent, use.identifier)
+        return use.label(self._counters, level), Depth(level, indent, use.identifier)
 
     def _old_mark(self, paragraph: Properties, indent: float) -> tuple[str | None, Depth]:
         """Word 6 describes the marker anew in each paragraph."""

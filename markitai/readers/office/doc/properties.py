@@ -30,6 +30,7 @@ CELLS, HEADER_ROW, TABLE_STYLE = 0xD608, 0x3404, 0x563A
 CELL_SHADINGS = (0xD609, 0xD612, 0xD616, 0xD60C, 0xD670, 0xD660, 0xD62D, 0xD62E)
 
 _TABS = 0xC615
+_LOGICAL_INDENT = 0x845E  # Word 2000 writes both indents, and LibreOffice only this one
 _SIZES = (1, 1, 2, 4, 2, 2, 0, 3)  # by the top three bits; 0 means that a length follows
 
 # Word 6 and 95 number the changes with one byte, which does not tell the operand's size.
@@ -80,6 +81,8 @@ def parse(changes: bytes) -> Properties:
                 size = added + 1 + 3 * int.from_bytes(changes[added : added + 1]) - position
             found[code] = changes[position : position + size]
         position += size
+    if _LOGICAL_INDENT in found:
+        found[INDENT] = found[_LOGICAL_INDENT]
     return found
 
 

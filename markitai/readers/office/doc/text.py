@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import NamedTuple
 
 from markitai.context import Context
 from markitai.document import Aside, Block, Inline, Note, NoteRef, Paragraph, Span
@@ -44,6 +45,17 @@ class _Reading:
     embedded: list[Block] = field(default_factory=list)  # to show in place of the next picture
 
 
+class _Format(NamedTuple):
+    """What a paragraph's properties come to. Most paragraphs share theirs with many others."""
+
+    properties: Properties
+    style: int
+    heading: int
+    table_depth: int
+    ends_row: bool
+    shading: str
+
+
 class TextReader:
     def __init__(self, file: WordFile, context: Context) -> None:
         self.file, self.context = file, context
@@ -70,13 +82,21 @@ class TextReader:
         seen: set[str] = set()
         return [*once_each(headers, seen), *body, *once_each(footers, seen), *self.notes]
 
-    def _resolve_paragraph(self, changes: bytes, later: bytes) -> Properties:
+    def _resolve_paragraph(self, changes: bytes, later: bytes) -> _Format:
         own = self.file.with_overflow(self.file.parse(changes[2:]) | self.file.parse(later))
         style = sprm.number(own, sprm.STYLE, int.from_bytes(changes[:2], "little"))
-        return self.styles.get(style).paragraph | own | {sprm.STYLE: style}
+        found = self.styles.get(style).paragraph | own
+        return _Format(
+            found,
+            style,
+            (min(sprm.number(found, sprm.OUTLINE_LEVEL, 9), 9) + 1) % 10,
+            sprm.number(found, sprm.TABLE_DEPTH) or int(bool(found.get(sprm.IN_TABLE))),
+            bool(found.get(sprm.ROW_END) or found.get(sprm.INNER_ROW_END)),
+            shading(found, sprm.PARAGRAPH_SHADING, sprm.OLD_PARAGRAPH_SHADING),
+        )
 
-    def _paragraphs(self, stretch: Stretch) -> list[tuple[int, int, Properties]]:
-        """Each one's start, the position of its mark, and its properties."""
+    def _paragraphs(self, stretch: Stretch) -> list[tuple[int, int, _Format]]:
+        """Each one's start, the position of its mark, and its format."""
         start, end = stretch.start, min(stretch.end, len(self.text))
         marks = [match.start() for match in _PARAGRAPH_END.finditer(self.text, start, end)]
         if start < end and end - 1 not in marks[-1:]:
@@ -94,21 +114,19 @@ class TextReader:
         self.context.tick()
         story, reading = Story(), _Reading(paper, in_margin, Fields(drops_page_numbers=in_margin))
         paragraphs = self._paragraphs(stretch)
-        for (start, mark, found), shaded in zip(
+        for (start, mark, shape), shaded in zip(
             paragraphs, _in_shaded_row(paragraphs), strict=True
         ):
             ending = self.text[mark : mark + 1]
-            depth = sprm.number(found, sprm.TABLE_DEPTH) or int(bool(found.get(sprm.IN_TABLE)))
-            if _ends_row(found) and depth:
+            found, style, heading, depth, ends_row, own_paper = shape
+            if ends_row and depth:
                 story.end_row(
                     depth,
                     _cell_shapes(found, old=self.file.old),
                     is_header=bool(found.get(sprm.HEADER_ROW)),
                 )
                 continue
-            own_paper = shading(found, sprm.PARAGRAPH_SHADING, sprm.OLD_PARAGRAPH_SHADING)
             reading.paper = own_paper or (UNKNOWN if depth and shaded else paper)
-            style = sprm.number(found, sprm.STYLE)
             mark_is_gone = self._read_runs(start, mark, style, reading)
             ends_cell = ending == _CELL_END or (depth > 1 and found.get(sprm.INNER_CELL_END))
             runs_on = mark_is_gone or (ending == _PAGE_BREAK and not reading.entry.inlines)
@@ -119,8 +137,7 @@ class TextReader:
             reading.fields.dropped_page_number = False
             entry.label, entry.depth = self.lists.mark(found)
             entry.style, entry.anchor = self.styles.get(style).name, f"at-{start}"
-            if not depth and (outline := sprm.number(found, sprm.OUTLINE_LEVEL, 9)) < 9:
-                entry.heading = outline + 1
+            entry.heading = heading
             story.flow(depth or int(bool(ends_cell))).add(entry)
             if ends_cell:
                 story.end_cell(depth)
@@ -246,15 +263,12 @@ def _with_note_marks(text: str, positions: list[int]) -> str:
     return _NOTE.join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
-def _ends_row(paragraph: Properties) -> bool:
-    return bool(paragraph.get(sprm.ROW_END) or paragraph.get(sprm.INNER_ROW_END))
-
-
-def _in_shaded_row(paragraphs: list[tuple[int, int, Properties]]) -> list[bool]:
+def _in_shaded_row(paragraphs: list[tuple[int, int, _Format]]) -> list[bool]:
     """A row's shading is stored at its end, after the text that it lies behind."""
     shaded, flags = False, []
-    for *_, found in reversed(paragraphs):
-        if _ends_row(found):
+    for _, _, shape in reversed(paragraphs):
+        if shape.ends_row:
+            found = shape.properties
             cells = (sprm.blob(found, code) for code in sprm.CELL_SHADINGS)
             painted = any(data.strip(b"\0\xff") for data in cells) or sprm.TABLE_STYLE in found
             shaded = painted or (shaded and not found.get(sprm.ROW_END))

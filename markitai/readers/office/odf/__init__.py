@@ -62,6 +62,7 @@ def _document(package: Package, context: Context) -> Document:
         document.title = document.title or first_title(document.blocks)
     else:
         document.blocks = _text(body, shared, reader)
+    reader.bookmarks.resolve()
     document.blocks += reader.notes
     return document
 

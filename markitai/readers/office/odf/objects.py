@@ -5,7 +5,7 @@ import posixpath
 from lxml import etree
 
 from markitai.context import Context
-from markitai.document import BOLD, Block, Inline, Math, Paragraph, Row, Span, Table, walk_inlines
+from markitai.document import BOLD, Block, Inline, Math, Paragraph, Span, Table, walk_inlines
 from markitai.readers.office.odf.names import CHART, HREF, TABLE, TEXT, all_text
 from markitai.readers.ooxml.package import Element, Package
 
@@ -28,7 +28,7 @@ def formula(root: Element, context: Context) -> list[Inline]:
     for element in root.iter("{*}*"):
         element.tag = etree.QName(element).localname
     blocks = read_fragment(etree.tostring(root, encoding="unicode", method="html"), context)
-    return [Math(found.latex) for found in walk_inlines(blocks) if isinstance(found, Math)]
+    return [Math(one.latex, display=True) for one in walk_inlines(blocks) if isinstance(one, Math)]
 
 
 def chart(root: Element) -> list[Block]:
@@ -37,8 +37,10 @@ def chart(root: Element) -> list[Block]:
         is_main = not blocks and next(title.iterancestors(CHART + "axis"), None) is None
         text = " ".join(map(all_text, title.iter(TEXT + "p")))
         blocks.append(Paragraph([Span(text, BOLD * is_main)]))
-    rows: list[Row] = [
+    rows = [
         [" ".join(map(all_text, cell.iterchildren(TEXT + "p"))).replace("NaN", "") for cell in row]
         for row in root.iter(TABLE + "table-row")
     ]
+    if rows and rows[0]:
+        rows[0][0] = rows[0][0] or "Category"
     return [*blocks, Table(rows)] if rows else blocks

@@ -1,5 +1,6 @@
 """An OpenDocument spreadsheet. Each cell stores the text that it displays."""
 
+import re
 from functools import cache, partial
 from typing import cast
 
@@ -19,12 +20,20 @@ from markitai.readers.office.odf.names import (
 from markitai.readers.office.odf.styles import Look
 from markitai.readers.office.odf.text import CELLS, P, TextReader, table_rows
 from markitai.readers.ooxml.package import Element
-from markitai.readers.sheets import Area, Comment, Sheet, pick_sheets, sheet_blocks
+from markitai.readers.sheets import (
+    Area,
+    Comment,
+    Sheet,
+    pick_sheets,
+    sheet_blocks,
+    warn_of_bare_formulas,
+)
 
 _VALUES = [OFFICE + f"{kind}value" for kind in ("string-", "date-", "time-", "boolean-", "")]
 _REPEATED, _STYLE_NAME = TABLE + "number-columns-repeated", TABLE + "style-name"
 _SPANS = (TABLE + "number-rows-spanned", TABLE + "number-columns-spanned")
-_VALUE_TYPE = OFFICE + "value-type"
+_VALUE_TYPE, _FORMULA = OFFICE + "value-type", TABLE + "formula"
+_REFERENCE = re.compile(r'"[^"]*"|\[([^][]+)\]')
 _MERGED = "descendant::t:table-cell[@t:number-rows-spanned or @t:number-columns-spanned]"
 
 
@@ -106,7 +115,7 @@ class _SheetReader:
         column, bold = 0, BOLD
         for cell in row:
             repeats = count(stated) if (stated := cell.get(_REPEATED)) else 1
-            if column < MOST_COLUMNS and (len(cell) or cell.get(_VALUE_TYPE)):
+            if column < MOST_COLUMNS and (len(cell) or cell.get(_VALUE_TYPE) or cell.get(_FORMULA)):
                 look = self._look(cell.get(_STYLE_NAME) or self.column_styles.get(column))
                 text = self._cell(cell, look, index, column)
                 if text.strip() and cell not in self._covered:
@@ -141,4 +150,14 @@ class _SheetReader:
                 self.sheet.drawings.append((row, self.reader.shape(child, look)))
         if lines or look.invisible:
             return "\n".join(lines)
-        return next(filter(None, map(cell.get, _VALUES)), "")  # as some libraries write cells
+        # Some libraries write only the value, or only the formula.
+        value = next((found for found in map(cell.get, _VALUES) if found is not None), None)
+        if value is None and (formula := cell.get(_FORMULA)):
+            warn_of_bare_formulas(self.reader.context, f"sheet {self.sheet.name}")
+            return "=" + _REFERENCE.sub(_plain_reference, formula.partition("=")[2])
+        return value or ""
+
+
+def _plain_reference(found: re.Match[str]) -> str:
+    """[.A1:.B2] as A1:B2."""
+    return found[1].removeprefix(".").replace(":.", ":") if found[1] else found[0]

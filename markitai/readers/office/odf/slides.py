@@ -1,5 +1,7 @@
 """An OpenDocument presentation."""
 
+from collections.abc import Iterable
+
 from markitai.document import Block, Paragraph
 from markitai.readers.office.flow import UNKNOWN, once_each
 from markitai.readers.office.odf.names import (
@@ -23,6 +25,7 @@ from markitai.readers.ooxml.visibility import WHITE
 
 _CLASS, _GROUPS = PRESENTATION + "class", (DRAW + "g", DRAW + "a")
 _NOT_CONTENT, _FOOTERS = ("page-number", "date-time", "page"), ("header", "footer")
+_SHOWS_MASTER = PRESENTATION + "background-objects-visible"
 _UNBOUNDED = 1e6
 
 
@@ -41,9 +44,10 @@ def read_slides(body: Element, shared: Element, reader: TextReader) -> tuple[lis
             page, masters.get(page.get(DRAW + "master-page-name"), page), master_styles, reader
         )
         title, content, footers = arrange(slide.pieces(page), slide.frame)
-        used = (page.get(f"{PRESENTATION}use-{side}-name") for side in _FOOTERS)
+        shown = (s for s in _FOOTERS if slide.settings.get(f"{PRESENTATION}display-{s}") != "false")
+        used = (page.get(f"{PRESENTATION}use-{side}-name") for side in shown)
         footers += (Paragraph([declared[name]]) for name in used if name in declared)
-        content += once_each([footers], seen)
+        content += once_each([footers, slide.master_text()], seen)
         content += (
             block for note in page.iterchildren("{*}annotation") for block in reader.comment(note)
         )
@@ -64,6 +68,7 @@ class _Slide:
         self, page: Element, master: Element, master_styles: Styles, reader: TextReader
     ) -> None:
         self.reader = reader
+        self._master, self._master_styles = None if master is page else master, master_styles
         self.settings = reader.styles.get("drawing-page", page.get(DRAW + "style-name")).properties
         layout = master_styles.get("page-layout", master.get(STYLE + "page-layout-name")).properties
         self.frame = Box(
@@ -77,7 +82,7 @@ class _Slide:
             colour, _painted(page, reader.styles) + _painted(master, master_styles)
         )
 
-    def pieces(self, holder: Element, link: str | None = None) -> list[Piece]:
+    def pieces(self, holder: Iterable[Element], link: str | None = None) -> list[Piece]:
         found: list[Piece] = []
         for shape in holder:
             kind = shape.get(_CLASS)
@@ -102,6 +107,16 @@ class _Slide:
                         )
                     )
         return found
+
+    def master_text(self) -> list[Block]:
+        """What the master draws on the slide, such as a confidentiality mark."""
+        if self._master is None or self.settings.get(_SHOWS_MASTER) == "false":
+            return []
+        reader, own_styles = self.reader, self.reader.styles
+        reader.styles, reader.in_margin = self._master_styles, True
+        pieces = self.pieces([shape for shape in self._master if not shape.get(_CLASS)])
+        reader.styles, reader.in_margin = own_styles, False
+        return [block for piece in pieces for block in piece.blocks]
 
     def _size(self, shape: Element) -> float:
         styles = self.reader.styles

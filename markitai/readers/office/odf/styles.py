@@ -53,19 +53,18 @@ class Styles:
         self.look = cache(self._look)
         self.levels = cache(self._levels)
 
-    def _resolve(self, family: str, name: str | None) -> Style:
-        chain: list[Element] = []
-        while name and len(chain) < _DEEPEST_PARENT and (family, name) in self._defined:
-            chain.append(self._defined[family, name])
-            name = chain[-1].get(STYLE + "parent-style-name")
-        properties: dict[str, str] = {}
-        shown = ""
-        for style in reversed(chain):
-            for holder in (style, *style):
-                properties.update(holder.items())  # type: ignore[arg-type]
-            if (parent := style.getparent()) is not None and parent.tag == OFFICE + "styles":
-                shown = style.get(STYLE + "display-name") or style.get(STYLE + "name", "")
-        return Style(shown.replace("_20_", " ").lower(), properties)
+    def _resolve(self, family: str, name: str | None, depth: int = 0) -> Style:
+        if not name or depth > _DEEPEST_PARENT:
+            return Style("", {})
+        if (style := self._defined.get((family, name))) is None:  # a built-in one needs no entry
+            return Style(name.replace("_20_", " ").lower(), {})
+        shown, inherited = self.get(family, style.get(STYLE + "parent-style-name"), depth + 1)
+        properties = inherited.copy()
+        for holder in (style, *style):
+            properties.update(holder.items())  # type: ignore[arg-type]
+        if (parent := style.getparent()) is not None and parent.tag == OFFICE + "styles":
+            shown = (style.get(STYLE + "display-name") or name).replace("_20_", " ").lower()
+        return Style(shown, properties)
 
     def _look(self, outer: Look, family: str, name: str | None) -> Look:
         found = self.get(family, name).properties
@@ -115,9 +114,15 @@ class Styles:
 
     def _levels(self, family: str, name: str) -> list[Level]:
         levels = [Level("none" if family == "outline-style" else "bullet")] * LEVELS
+        deepest = 0
         for shape in self._defined.get((family, name), ()):
             level = count(shape.get(TEXT + "level")) - 1
-            if 0 <= level < LEVELS and shape.get(STYLE + "num-format") is not None:
+            if not 0 <= level < LEVELS:
+                continue
+            deepest, indent = max(deepest, level), _indent(shape)
+            if shape.get(STYLE + "num-format") is None:
+                levels[level] = Level("bullet", shape.get(TEXT + "bullet-char", ""), indent=indent)
+            else:
                 system = _SYSTEMS.get(shape.get(STYLE + "num-format", "")[:1], "decimal")
                 first = max(level + 1 - count(shape.get(TEXT + "display-levels")), 0)
                 shown = [
@@ -128,8 +133,20 @@ class Styles:
                     shape.get(f"{STYLE}num-{end}", "") for end in ("prefix", "suffix")
                 )
                 start = count(shape.get(TEXT + "start-value"))
-                levels[level] = Level(system, prefix + numbers + suffix, start)
+                levels[level] = Level(system, prefix + numbers + suffix, start, indent=indent)
+        if family == "list-style" and not deepest:  # some producers give each depth its own style
+            first_level = levels[0]
+            levels = [
+                first_level._replace(template=first_level.template.replace("\0", chr(n)))
+                for n in range(LEVELS)
+            ]
         return levels
+
+
+def _indent(level: Element) -> float:
+    """From the margin to an item's text, in either way that OpenDocument states it."""
+    names = (FO + "margin-left", TEXT + "space-before", TEXT + "min-label-width")
+    return sum(points(inner.get(name)) for inner in level.iterdescendants() for name in names)
 
 
 def background(properties: dict[str, str]) -> str:

@@ -10,14 +10,15 @@ from markitai.document import (
     Aside,
     Block,
     Cell,
-    Inline,
     Note,
     NoteRef,
     Paragraph,
+    Picture,
     Span,
+    walk_inlines,
 )
 from markitai.errors import limit_exceeded
-from markitai.readers.office.flow import UNKNOWN, Entry, Flow
+from markitai.readers.office.flow import UNKNOWN, Bookmarks, Entry, Flow
 from markitai.readers.office.odf import objects
 from markitai.readers.office.odf.names import (
     CREATOR,
@@ -47,7 +48,7 @@ CELLS = (TABLE + "table-cell", TABLE + "covered-table-cell")
 _WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 _CHARACTERS = {TEXT + "tab": "\t", TEXT + "line-break": "\n"}
 _UNSHOWN = {
-    *(TEXT + name for name in ("tracked-changes", "number", "script", "ruby-text")),
+    *(TEXT + name for name in ("tracked-changes", "number", "script")),
     *(TEXT + name for name in ("note-citation", "sequence-decls", "user-field-decls")),
     *(OFFICE + name for name in ("forms", "event-listeners", "binary-data")),
     *(SVG + "title", SVG + "desc", PRESENTATION + "notes"),
@@ -55,6 +56,7 @@ _UNSHOWN = {
 _PAGE_NUMBERS = (TEXT + "page-number", TEXT + "page-count")
 _BOOKMARKS = (TEXT + "bookmark", TEXT + "bookmark-start")
 _HIDDEN = "\0"  # in place of a style's name, once a field has hidden its paragraph
+_LEAST_INDENT = 6  # points
 _MOST_REPEATS = 1024
 _BYTES_PER_CELL = 512  # what a repeated cell is charged against the limit on unpacking
 
@@ -65,6 +67,7 @@ class TextReader:
         self.notes: list[Block] = []
         self.place: tuple[str, ...] = ()  # for warnings
         self.in_margin = False
+        self.bookmarks = Bookmarks()
         self._counters: defaultdict[object, Counter] = defaultdict(Counter)
         self._latest_list: dict[str, object] = {}  # by style name, and by the list's own id
         self._warned: set[tuple[str, ...]] = set()
@@ -101,6 +104,8 @@ class TextReader:
             entry = self.paragraph(element, look)
             if tag == H and element.get(TEXT + "is-list-header") != "true":
                 entry.label = self._heading_label(element, entry.heading)
+            if tag == H:  # how LibreOffice links to a heading that has no bookmark
+                self.bookmarks.add(f"{entry.label or ''}{all_text(element)}|outline", entry)
             flow.add(entry)
         elif tag == TEXT + "list":
             self._list(flow, element, look, 0, "", None)
@@ -159,8 +164,10 @@ class TextReader:
                 entry.inlines.append(Span(_CHARACTERS[tag], look.style, link))
             elif tag == TEXT + "a":
                 self._inlines(element, look, address(element) or link, entry)
+            elif tag == TEXT + "bookmark-ref":
+                self._inlines(element, look, f"#{element.get(TEXT + 'ref-name')}", entry)
             elif tag in _BOOKMARKS:
-                entry.anchor = entry.anchor or element.get(TEXT + "name", "")
+                self.bookmarks.add(element.get(TEXT + "name", ""), entry)
             else:
                 self._other_inline(element, tag, look, link, entry)
             if element.tail:
@@ -179,6 +186,8 @@ class TextReader:
             entry.style = _HIDDEN
         elif look.concealed or element.get(TEXT + "is-hidden") == "true":
             self.hide(all_text(element))
+        elif tag == TEXT + "ruby-text":
+            self._text(f"({all_text(element)})", look, link, entry)
         elif tag == TEXT + "note":
             note = Note(str(len(self.notes) + 1), [])
             self.notes.append(note)
@@ -200,8 +209,13 @@ class TextReader:
             return
         if look.font and is_symbol_font(look.font):
             text = drawn_text(text, look.font)
-        entry.inlines.append(Span(_WHITE_SPACE.sub(" ", text), look.style, link))
-        entry.size = max(entry.size, round(2 * look.size))
+        if "  " in text or not text.isprintable():
+            text = _WHITE_SPACE.sub(" ", text)
+        entry.inlines.append(span := Span(text, look.style, link))
+        if link:
+            self.bookmarks.follow(span)
+        if 2 * look.size > entry.size:
+            entry.size = round(2 * look.size)
 
     def comment(self, annotation: Element) -> list[Block]:
         blocks = self.blocks(annotation, Look(paper=UNKNOWN))
@@ -230,14 +244,22 @@ class TextReader:
         level = min(max(level, 0), LEVELS - 1)
         if start := item.get(TEXT + "start-value"):
             counter.restart(level, count(start))
-        is_marked = item.tag != TEXT + "list-header"
+        is_marked, depth = item.tag != TEXT + "list-header", None
         for element in item:
             if element.tag == TEXT + "list":
                 self._list(flow, element, look, level + 1, style, key)
             elif element.tag in (P, H):
                 entry = self.paragraph(element, look)
                 entry.label = counter.label(levels, level) if is_marked else None
-                entry.depth, is_marked = Depth(level, 18 * (level + 1)), False
+                # On a slide each paragraph is a list of its own, and only its level counts.
+                indent = entry.depth.indent or levels[level].indent
+                if self.place or indent < _LEAST_INDENT:
+                    entry.depth = Depth(level, 18 * (level + 1))
+                else:
+                    entry.depth = Depth(level, indent, key)
+                if is_marked:
+                    depth, is_marked = entry.depth, False
+                entry.depth = depth or entry.depth
                 flow.add(entry)
             else:
                 self._block(flow, element, look)
@@ -281,8 +303,17 @@ class TextReader:
     def shape_content(self, shape: Element, look: Look, link: str | None = None) -> list[Block]:
         look = self.styles.look(look, "presentation", shape.get(PRESENTATION + "style-name"))
         look = self.styles.look(look, "graphic", shape.get(DRAW + "style-name"))
-        if shape.tag != DRAW + "frame":
-            return self.blocks(shape, look)
+        if (click := shape.find(f"{OFFICE}event-listeners/*[@{HREF}]")) is not None:
+            link = address(click) or link
+        blocks = (
+            self._frame(shape, look) if shape.tag == DRAW + "frame" else self.blocks(shape, look)
+        )
+        for inline in walk_inlines(blocks) if link else ():
+            if isinstance(inline, Span | Picture):
+                inline.link = inline.link or link
+        return blocks
+
+    def _frame(self, shape: Element, look: Look) -> list[Block]:
         for version in shape:  # of one content, the best first
             blocks: list[Block] = []
             if version.tag == DRAW + "text-box":
@@ -298,7 +329,7 @@ class TextReader:
                 blocks = object_blocks(stored, self.context, *self.place)
             elif version.tag == DRAW + "image" and not self.in_margin:
                 alt = shape.findtext(SVG + "desc") or shape.findtext(SVG + "title") or ""
-                blocks = self._picture(version, alt, link) + self.blocks(version, look)
+                blocks = self._picture(version, alt) + self.blocks(version, look)
             if blocks:
                 return blocks
         return []
@@ -311,7 +342,9 @@ class TextReader:
             return [Paragraph(objects.formula(root, self.context))]
         return objects.chart(root) if root.find(f"{OFFICE}body/{OFFICE}chart") is not None else []
 
-    def _picture(self, image: Element, alt: str, link: str | None) -> list[Block]:
+    def _picture(self, image: Element, alt: str) -> list[Block]:
+        if (url := image.get(HREF, "")).startswith(("http://", "https://")):
+            return [Paragraph([Picture(url=url, alt=alt)])]
         data = self.package.optional(objects.part_of(image))
         # LibreOffice's previews of objects and tables, in a format of its own.
         if (
@@ -320,9 +353,7 @@ class TextReader:
             or not (picture := self.context.picture(data, alt))
         ):
             return []
-        picture.link = link
-        inlines: list[Inline] = [picture]
-        return [Paragraph(inlines)]
+        return [Paragraph([picture])]
 
 
 def address(link: Element) -> str | None:

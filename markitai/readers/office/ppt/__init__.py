@@ -22,6 +22,9 @@ def _read(source: Source, context: Context) -> Document:
         deck = Deck(root := Storage.open(source))
         if confidential := deck.encrypted:
             deck = Deck(root := Storage.open(decrypt(source, context)))
+            if deck.pictures:  # the library leaves their stream encrypted
+                deck.pictures = b""
+                context.warn("picture_skipped", "The pictures of an encrypted ppt were left out")
         deck.load()
         blocks: list[Block] = []
         seen: set[str] = set()

@@ -14,7 +14,7 @@ from markitai.readers.office.embedded import object_blocks
 from markitai.readers.office.flow import UNKNOWN
 from markitai.readers.office.ppt.file import Deck, Page, extension, strings
 from markitai.readers.office.ppt.formatting import Fields
-from markitai.readers.office.ppt.text import ACTION, TITLES, Text, address
+from markitai.readers.office.ppt.text import ACTION, OTHER_TEXT, TITLES, Text, address
 from markitai.readers.office.slide import Backdrop, Piece, grouped
 from markitai.readers.ooxml.grids import grid_blocks
 from markitai.readers.ooxml.slides import Box
@@ -24,7 +24,8 @@ _SLIDE_HEAD, _SHOW_SETTINGS, _DRAWING, _COLOURS = 0x03EF, 0x03F9, 0x040C, 0x07F0
 _PLACEHOLDER, _NEWER_PLACEHOLDER, _OBJECT, _OUTLINE_TEXT = 0x0BC3, 0x0420, 0x0BC1, 0x0F9E
 _NUMBERING, _COMMENT = 0x0FAC, 0x2EE0
 _DATE, _SLIDE_NUMBER, _FOOTER, _HEADER = 7, 8, 9, 10
-_MASTER_BACKGROUND, _MASTER_SHAPE, _OPACITY = 4, 0x301, 0x182
+_MASTER_SHAPES, _MASTER_BACKGROUND = 1, 4  # what a slide takes from its master
+_MASTER_SHAPE, _OPACITY = 0x301, 0x182
 _TITLES = (13, 15, 17)
 _MARGINS, _MARGIN_FLAGS, _OF_SLIDES, _OF_NOTES = 0x0FD9, 0x0FDA, 3, 4
 _LINE = 20
@@ -60,7 +61,20 @@ class SlideReader:
             for kind, shown in ((1, 0x10), (2, 0x20))
             if int.from_bytes(found.child(_MARGIN_FLAGS).data[2:3]) & shown
         ]
-        return lines + self._notes_text(in_margin=True)
+        return lines + self._notes_text(in_margin=True) + self._master_text()
+
+    def _master_text(self) -> list[Block]:
+        """What the master draws on the slide, such as a confidentiality mark."""
+        if not self._masters or not u16(self._head, 20) & _MASTER_SHAPES:
+            return []
+        texts = (
+            self._text(shape, self._masters[0], box)
+            for shape, box in self._placed(self._masters[0])
+            if not (_placeholder(shape) or shape.hidden) and box.overlaps(self.frame)
+        )
+        return [
+            block for text, blocks in texts if text and text.kind == OTHER_TEXT for block in blocks
+        ]
 
     def _notes_text(self, *, in_margin: bool) -> list[Block]:
         if not (page := self.deck.notes.get(u32(self._head, 16))):

@@ -57,7 +57,8 @@ class Text:
                 start, end = struct.unpack_from("<II", record.data)
                 self.links.append((start, end, link))
             elif record.kind == _SLIDE_NUMBER or record.kind in _OTHER_FIELDS:
-                self.fields[u32(record.data)] = str(slide_number) * (record.kind == _SLIDE_NUMBER)
+                is_cited = record.kind == _SLIDE_NUMBER and len(self.text.strip()) > 1
+                self.fields[u32(record.data)] = str(slide_number) if is_cited else ""
         self.paragraphs, self.characters = formatting.runs(styling, len(self.text))
         edges = [edge for start, end, _ in self.links for edge in (start, end)]
         edges += [edge for at in self.fields for edge in (at, at + 1)]

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
-from markitai.readers.office.numbering import SYSTEMS
+from markitai.readers.office.numbering import SYSTEMS, ListUse
 from markitai.readers.office.rtf.syntax import Group
 from markitai.readers.ooxml.counting import Counter, Level
 
@@ -15,6 +16,7 @@ _OLD_SYSTEMS = {
 }  # fmt: skip
 WORDS = [
     *b"f red green blue s outlinelevel listid ls levelnfc levelstartat levellegal pnstart".split(),
+    *b"listoverridestartat sbasedon".split(),
     *_OLD_SYSTEMS,
 ]
 
@@ -25,8 +27,8 @@ class Definitions:
         self.colours: list[str] = []  # "" for the automatic one
         self.styles: dict[int, tuple[str, int]] = {}  # name and heading level
         self._lists: dict[int | None, list[Level]] = {}
-        self._list_of_use: dict[int | None, int | None] = {}
-        self._counters: defaultdict[int | None, Counter] = defaultdict(Counter)
+        self._uses: dict[int | None, Group] = {}
+        self._counters: defaultdict[int, Counter] = defaultdict(Counter)
         self._old_lists: dict[Level, int] = {}
         self._old_counters: defaultdict[int, Counter] = defaultdict(Counter)
         for table in root.groups():
@@ -36,14 +38,26 @@ class Definitions:
             elif table.name == b"colortbl":
                 self.colours = list(_colours(table))
             elif table.name == b"stylesheet":
-                self.styles = dict(_style(entry) for entry in table.groups() if not entry.optional)
+                for entry in table.groups():
+                    if not entry.optional:
+                        self._add_style(entry)
             elif table.name == b"listtable":
                 for entry in table.groups(b"list"):
                     levels = list(map(_level, entry.groups(b"listlevel")))
                     self._lists[entry.controls().get(b"listid")] = levels
             elif table.name == b"listoverridetable":
-                uses = map(Group.controls, table.groups())
-                self._list_of_use = {use.get(b"ls"): use.get(b"listid") for use in uses}
+                self._uses = {use.controls().get(b"ls"): use for use in table.groups()}
+        self._use = cache(self._resolve_use)
+
+    def _add_style(self, entry: Group) -> None:
+        controls, name = entry.controls(), re.split("[;,]", entry.own_text())[0].strip().lower()
+        if numbered := re.fullmatch(r"heading ([1-9])", name):
+            level = int(numbered[1])
+        elif (outline := controls.get(b"outlinelevel")) is not None:
+            level = outline + 1 if 0 <= outline < 9 else 0
+        else:
+            level = self.styles.get(controls.get(b"sbasedon") or -1, ("", 0))[1]
+        self.styles[controls.get(b"s") or 0] = name, level
 
     def colour(self, index: int) -> str:
         return self.colours[index] if 0 <= index < len(self.colours) else ""
@@ -66,8 +80,21 @@ class Definitions:
         """Count a list paragraph."""
         if use < 0:
             return self._old_counters[use].label(self._lists.get(use, []), 0)
-        identifier = self._list_of_use.get(use)
-        return self._counters[identifier].label(self._lists.get(identifier, []), level)
+        return self._use(use).label(self._counters, level)
+
+    def defines(self, use: int, level: int) -> bool:
+        return use > 0 and level < len(self._use(use).levels)
+
+    def _resolve_use(self, number: int) -> ListUse:
+        entry = self._uses.get(number, Group())
+        identifier = entry.controls().get(b"listid") or 0
+        use = ListUse(identifier, list(self._lists.get(identifier, ())), {})
+        for index, change in enumerate(entry.groups(b"lfolevel")):
+            controls, shape = change.controls(), change.find(b"listlevel")
+            start = (controls | shape.controls()).get(b"levelstartat")
+            restarts = b"listoverridestartat" in controls
+            use.override(index, _level(shape) if shape else None, start if restarts else None)
+        return use
 
 
 def _fonts(entry: Group) -> dict[int, str]:
@@ -90,15 +117,6 @@ def _colours(table: Group) -> Iterator[str]:
             rgb = bytes(channels.get(name, 0) for name in (b"red", b"green", b"blue"))
             yield rgb.hex() if b"red" in channels else ""
             channels = {}
-
-
-def _style(entry: Group) -> tuple[int, tuple[str, int]]:
-    controls, name = entry.controls(), re.split("[;,]", entry.own_text())[0].strip().lower()
-    outline = controls.get(b"outlinelevel")
-    level = outline + 1 if outline is not None and 0 <= outline < 9 else 0
-    if numbered := re.fullmatch(r"heading ([1-9])", name):
-        level = int(numbered[1])
-    return controls.get(b"s") or 0, (name, level)
 
 
 def _level(level: Group) -> Level:

@@ -56,6 +56,7 @@ _CHARACTERS = {
     b"emdash": "—", b"endash": "–", b"bullet": "•", b"lquote": "‘", b"rquote": "’",
     b"ldblquote": "“", b"rdblquote": "”", b"emspace": " ", b"enspace": " ", b"qmspace": " ",
     b"tab": "\t", b"line": "\n", b"zwj": "\u200d", b"zwnj": "\u200c", b"~": "\xa0", b"_": "-",
+    b"column": "\n", b"ptabldot": "\t", b"pmartabqc": "\t", b"pmartabqr": "\t",
 }  # fmt: skip
 _DOCUMENT_PAGES = {b"mac": 10000, b"pc": 437, b"pca": 850}
 # Most of a file from Word is these, and none holds text.
@@ -63,8 +64,11 @@ _UNREAD = frozenset(
     b"themedata colorschememapping latentstyles datastore rsidtbl xmlnstbl objdata panose "
     b"generator pgptbl datafield wgrffmtfilter fontemb mmathPr nonshppict".split()
 )
+# These name their group even after other words, as in {\ul\field ...}.
+_LATE_NAMES = frozenset(b"field fldinst fldrslt footnote pict object listtext pntext".split())
 _DECODING = frozenset(b"f uc plain fcharset cpg ansicpg deff mac pc pca".split())
 _SYMBOL_CHARSET = 2
+_DOUBLE_BYTE_PAGES = (932, 936, 949, 950)
 
 
 def parse(data: bytes, words: Container[bytes], name: str, context: Context) -> Group:
@@ -100,8 +104,8 @@ class _Parser:
                 if raw:
                     self._flush()
                 first, nodes, decoding = self.take_apart(run)
-                group = self.group
-                if not group:
+                group, self.to_skip = self.group, 0
+                if not group or (first[0] in _LATE_NAMES and group == [" "]):
                     group.name = first[0]
                     if first[0] not in self.words:
                         group.append(first)
@@ -144,7 +148,12 @@ class _Parser:
         controls = [(word, int(number) if number else None) for word, number in _WORD.findall(run)]
         kept = (one for one in controls if one[0] in self.words or one[0] in _CHARACTERS)
         nodes: list[Node] = [_CHARACTERS.get(control[0], control) for control in kept]
-        return controls[0], nodes, [(word, n or 0) for word, n in controls if word in _DECODING]
+        name = next((control for control in controls if control[0] in _LATE_NAMES), controls[0])
+        decoding = [(word, number or 0) for word, number in controls if word in _DECODING]
+        match controls:
+            case [*_, (b"dbch", _), (b"af", int(font))]:  # the font for double-byte text
+                decoding.append((b"af", font))
+        return name, nodes, decoding
 
     def _flush(self) -> None:
         if self.raw:
@@ -184,7 +193,7 @@ class _Parser:
             self.group.append(_CHARACTERS[symbol])
 
     def _obey(self, word: bytes, number: int) -> None:
-        if word == b"f":
+        if word == b"f" or (word == b"af" and self.font_pages.get(number) in _DOUBLE_BYTE_PAGES):
             self.font = number
         elif word == b"plain":
             self.font = self.default_font

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from markitai import document
 from markitai.context import Context
 from markitai.document import Aside, Block, Math, Note, NoteRef, Paragraph, Span
-from markitai.readers.office.flow import UNKNOWN, Entry, is_blank, once_each
+from markitai.readers.office.flow import UNKNOWN, Bookmarks, Entry, is_blank, once_each
 from markitai.readers.office.rtf import definitions, objects
 from markitai.readers.office.rtf.syntax import Group
 from markitai.readers.office.word_tables import CellShape, Story
@@ -28,16 +28,17 @@ _CHARACTER = frozenset([*_STYLE_BITS, *b"v deleted f fs cf cb highlight chcbpat 
 _PARAGRAPH = frozenset(b"s outlinelevel ls ilvl li intbl itap cbpat shading".split())
 _ROW = frozenset(b"trowd trleft trhdr cellx clmrg clvmrg clcbpat clshdng ts".split())
 _BREAKS = frozenset(b"par sect page cell nestcell row nestrow".split())
-_OTHER = b"titlepg facingp plain pard nosupersub shpfblwtxt".split()
+_OTHER = b"titlepg facingp plain pard nosupersub shpfblwtxt chpgn".split()
 WORDS = _CHARACTER.union(_PARAGRAPH, _ROW, _BREAKS, _OTHER, definitions.WORDS, objects.WORDS)
 # The text of a left or first page's header is kept after its option is turned off.
 _MARGIN_SWITCHES = {b"l": b"facingp", b"f": b"titlepg"}
 _NO_TEXT = frozenset(
     b"fonttbl colortbl stylesheet info listtable listoverridetable revtbl filetbl xe tc tcn "
-    b"nonesttables shprslt fldinst sp pn ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn".split()
+    b"nonesttables shprslt fldinst sp pn ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn "
+    b"template nextfile private txe rxe bkmkend atnid formfield".split()
 )
 # Marked as ignorable for old readers, but they hold content.
-_TRANSPARENT = frozenset(b"shppict shpgrp shp ud do".split())
+_TRANSPARENT = frozenset(b"shppict shpgrp shp ud do cs fldrslt".split())
 
 
 @dataclass(slots=True)
@@ -59,7 +60,7 @@ class _Reading:
     row: _RowDefinition = field(default_factory=_RowDefinition)
     character: Settings = field(default_factory=dict)
     paragraph: Settings = field(default_factory=dict)
-    last_paragraph: Settings = field(default_factory=dict)  # in force at the latest text
+    carried: Settings = field(default_factory=dict)  # from a group that ended mid-paragraph
 
 
 class TextReader:
@@ -70,14 +71,12 @@ class TextReader:
         self.notes: list[Block] = []
         self.margins: dict[bytes, list[list[Block]]] = {b"header": [], b"footer": []}
         self._comment_author = ""
-        self._bookmarks: dict[str, str] = {}  # each name to the first name in its paragraph
-        self._inner_links: list[Span] = []
+        self._bookmarks = Bookmarks()
         self._has_invisible = False
 
     def read(self) -> list[Block]:
         body = self._story(self.root, WHITE)
-        for span in self._inner_links:
-            span.link = "#" + self._bookmarks.get((span.link or "")[1:], "")
+        self._bookmarks.resolve()
         if self._has_invisible:
             warn_invisible(self.context)
         seen: set[str] = set()
@@ -89,7 +88,6 @@ class TextReader:
         self.now = _Reading(paper, in_margin, Fields(drops_page_numbers=in_margin))
         self._content(group)
         if self.now.entry.inlines or self.now.entry.attached:
-            self.now.paragraph = self.now.last_paragraph
             self._end_paragraph(0)
         inner, self.now = self.now, outer
         return inner.story.finish(is_body=group is self.root)
@@ -97,11 +95,12 @@ class TextReader:
     def _content(self, group: Group) -> None:
         now = self.now
         character, paragraph = now.character, now.paragraph
+        now.character = character.copy()
         for node in group:
             if type(node) is tuple:
                 word, number = node
                 if word in _CHARACTER:
-                    now.character = now.character | {word: 1 if number is None else number}
+                    now.character[word] = 1 if number is None else number
                 elif word in _PARAGRAPH:
                     now.paragraph = now.paragraph | {word: 1 if number is None else number}
                 else:
@@ -113,6 +112,8 @@ class TextReader:
                     handler(self, node)
                 elif node.name in _TRANSPARENT or not (node.optional or node.name in _NO_TEXT):
                     self._content(node)
+        if now.entry.inlines and now.paragraph is not paragraph:
+            now.carried = now.paragraph
         now.character, now.paragraph = character, paragraph
 
     def _control(self, word: bytes, number: int) -> None:
@@ -120,9 +121,9 @@ class TextReader:
         if word == b"plain":
             now.character = {}
         elif word == b"pard":
-            now.paragraph = {}
+            now.paragraph, now.carried = {}, {}
         elif word == b"nosupersub":
-            now.character = now.character | {b"super": 0, b"sub": 0}
+            now.character |= {b"super": 0, b"sub": 0}
         elif word in _BREAKS:
             self._break(word)
         elif word == b"trowd":
@@ -137,9 +138,11 @@ class TextReader:
             )
         elif word in _ROW:
             now.row.settings[word] = number
+        elif word == b"chpgn":
+            now.fields.dropped_page_number = now.in_margin
 
     def _depth(self) -> int:
-        paragraph = self.now.paragraph
+        paragraph = self.now.carried or self.now.paragraph
         return paragraph.get(b"itap") or int(b"intbl" in paragraph)
 
     def _break(self, word: bytes) -> None:
@@ -157,20 +160,20 @@ class TextReader:
 
     def _end_paragraph(self, depth: int) -> None:
         now = self.now
-        entry, now.entry, settings = now.entry, Entry([]), now.paragraph
+        entry, settings = now.entry, now.carried or now.paragraph
+        now.entry, now.carried = Entry([]), {}
         entry.style, entry.heading = self.tables.styles.get(settings.get(b"s", 0), ("", 0))
         if b"outlinelevel" in settings:
             entry.heading = max(min(settings[b"outlinelevel"], 9) + 1, 0) % 10
-        entry.heading *= not depth
-        entry.lost_page_number, now.fields.dropped_page_number = (
-            now.fields.dropped_page_number,
-            False,
-        )
+        entry.lost_page_number = now.fields.dropped_page_number
+        now.fields.dropped_page_number = False
         level = min(max(settings.get(b"ilvl", 0), 0), 8)
         indent, use = settings.get(b"li", 0) / 20, settings.get(b"ls") or settings.get(b"pn")
         if use:
             counted = self.tables.label(use, level)
-            entry.label = counted if entry.label is None else entry.label
+            # Word counts anew, and not every producer keeps the written labels up to date.
+            if entry.label is None or (entry.label.isascii() and self.tables.defines(use, level)):
+                entry.label = counted
         elif entry.label is None:
             self.tables.end_old_lists()
         entry.depth = Depth(level, indent, settings.get(b"ls") or indent)
@@ -194,11 +197,9 @@ class TextReader:
         span = Span(
             drawn_text(text, font) if is_symbol_font(font) else text, style, now.fields.link
         )
-        if now.fields.link and now.fields.link.startswith("#"):
-            self._inner_links.append(span)
+        self._bookmarks.follow(span)
         now.entry.inlines.append(span)
         now.entry.size = max(now.entry.size, settings.get(b"fs", 24))
-        now.last_paragraph = now.paragraph
 
     def _is_unreadable(self, settings: Settings) -> bool:
         if 0 < settings.get(b"fs", 24) <= 2 * LARGEST_UNREADABLE:
@@ -242,12 +243,11 @@ class TextReader:
         if own_text and (fields.hides_text or not result.text()):
             self._text(own_text)
         elif not fields.hides_text:
-            self._content(result)
+            self._content(group)
         fields.mark("end")
 
     def _bookmark(self, group: Group) -> None:
-        name, entry = group.own_text().strip(), self.now.entry
-        self._bookmarks[name] = entry.anchor = entry.anchor or name
+        self._bookmarks.add(group.own_text().strip(), self.now.entry)
 
     def _footnote(self, group: Group) -> None:
         if not self._is_gone():

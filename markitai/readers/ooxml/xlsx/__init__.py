@@ -5,7 +5,7 @@ from markitai.context import Context
 from markitai.document import Block, Document
 from markitai.errors import MarkitaiError, damaged
 from markitai.readers.ooxml.names import TRUE, R, attribute, child
-from markitai.readers.ooxml.package import Package
+from markitai.readers.ooxml.package import Element, Package
 from markitai.readers.ooxml.xlsx.strings import read_shared_strings
 from markitai.readers.ooxml.xlsx.styles import Styles
 from markitai.readers.ooxml.xlsx.worksheet import (
@@ -35,7 +35,10 @@ def read(source: Source, context: Context) -> Document:
             package, next(iter(package.related(main, "sharedStrings")), "xl/sharedStrings.xml")
         )
         date1904 = attribute(child(root, "{*}workbookPr"), "date1904") in TRUE
-        workbook, styles = Workbook(source, main, strings, date1904), Styles(package, main)
+        workbook, styles = (
+            Workbook(source, main, strings, date1904, _stores_zeros(root)),
+            Styles(package, main),
+        )
         blocks: list[Block] = []
         failure: MarkitaiError | None = None
         room = _IN_MEMORY_BYTES
@@ -62,6 +65,14 @@ def read(source: Source, context: Context) -> Document:
         if failure and not blocks:
             raise failure
         return Document(blocks, title=package.title(), page_count=len(entries))
+
+
+def _stores_zeros(root: Element) -> bool:
+    """XlsxWriter and its ports store 0 for every result, and ask Excel to calculate on opening."""
+    settings = child(root, "{*}calcPr")
+    return (
+        attribute(settings, "calcId") == "124519" and attribute(settings, "fullCalcOnLoad") in TRUE
+    )
 
 
 def _read_sheet(package: Package, styles: Styles, task: Share, sheet: Sheet) -> None:

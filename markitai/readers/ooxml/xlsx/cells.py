@@ -28,6 +28,7 @@ from markitai.readers.sheets.model import (
     Line,
     column_index,
     spool_lines,
+    unpacked_size,
 )
 
 _ROW = re.compile(r'<row(?: r="([0-9]{1,9})")?([^>]*)>')
@@ -41,7 +42,6 @@ _VALUE = re.compile(r"<v(?:\s[^>]*)?>([^<]+)</v>").search
 _FAR_RIGHT = re.compile('<c r="[A-Z]{3}').search
 _WIDEST = 16_384
 _CELLS_PER_CHUNK = 200_000  # more than a block of XML can hold
-_POINTER_BYTES = 8
 _WORTH_A_PATTERN = 100_000  # characters
 _SAMPLE = 20_000  # characters
 _MOST_LINKS = 200_000
@@ -181,7 +181,7 @@ class CellReader:
                 if size > _CELLS_PER_CHUNK:
                     # A few cells far to the right make long rows out of a small part.
                     self._spool = self._spool or scratch_file(self._package)
-                    self._package.charge(_POINTER_BYTES * size)
+                    self._package.charge(unpacked_size(lines))
                     yield lines
                     lines, size = [], 0
         self._row = row

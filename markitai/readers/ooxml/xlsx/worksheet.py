@@ -16,6 +16,7 @@ from markitai.readers.ooxml.xlsx.scanning import (
 from markitai.readers.ooxml.xlsx.strings import SharedStrings
 from markitai.readers.ooxml.xlsx.styles import Styles
 from markitai.readers.ooxml.xlsx.values import Shows
+from markitai.readers.sheets import warn_of_bare_formulas
 from markitai.readers.sheets.margins import margin_texts
 from markitai.readers.sheets.model import Area, Chunk, Sheet, parse_area
 from markitai.source import Source
@@ -33,6 +34,7 @@ class Workbook(NamedTuple):
     main: str
     strings: SharedStrings
     date1904: bool
+    stores_zeros: bool  # in place of the results of formulas
 
 
 class Layout(NamedTuple):
@@ -97,12 +99,7 @@ def fill_sheet(
                 "damaged_sheet", "The text of some cells is missing from the file", place
             )
         if cells.has_bare_formulas:
-            package.context.warn(
-                "formula_not_calculated",
-                "Formulas that were saved without a result are shown as written",
-                place,
-                hint="Open the workbook in a spreadsheet program and save it to get their values.",
-            )
+            warn_of_bare_formulas(package.context, place)
     sheet.lines.sort(key=lambda entry: entry.first if isinstance(entry, Chunk) else entry[0])
 
 
@@ -122,6 +119,8 @@ def _scan(
     with task.workbook.strings.opened() as strings:
         shows = Shows(styles, strings, task.workbook.date1904)
         reader = CellReader(package, shows, task.spooled, list(task.restyled))
+        if task.workbook.stores_zeros:
+            blocks = (block.replace("</f><v>0</v>", "</f>") for block in blocks)
         cells = reader.read(blocks, numbered=task.share[1] > 1)
     return cells, _layout(package, task.part, around[0]) if around else None
 
