@@ -104,13 +104,19 @@ def latest(options: Options, source: str | None = None) -> Iterator[Entry]:
 def since(options: Options, last_seen: float) -> list[Entry]:
     """Everyone's attempts after the one whose time is `last_seen`, oldest first."""
     needle = f'{{"time":{last_seen!r},'.encode()
-    lines: list[bytes] = []
-    for data in _journals(options):
-        found = data.rfind(needle)
-        lines[:0] = data[found:].splitlines()[1:] if found >= 0 else data.splitlines()
-        if found >= 0:
+    journals = _journals(options)
+    unwritten = next(journals)
+    entries: list[Entry] = []
+    for data in journals:
+        if (found := data.rfind(needle)) >= 0:  # processes need not write in the order of time
+            entries[:0] = filter(None, map(_parse, data[found:].splitlines()[1:]))
             break
-    return list(filter(None, map(_parse, lines)))
+        entries[:0] = _later(data, last_seen)
+    return _later(unwritten, last_seen) + entries
+
+
+def _later(data: bytes, moment: float) -> list[Entry]:
+    return [entry for entry in map(_parse, data.splitlines()) if entry and entry["time"] > moment]
 
 
 def scope_of(options: Options) -> str:
@@ -132,6 +138,16 @@ def stamp_of(status: os.stat_result) -> str:
 
 def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def keep_newest(folder: Path, count: int, room: int) -> None:
+    """Delete the files beyond that many, or beyond `room` bytes."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        newest_first = sorted(entries, key=lambda entry: -entry.stat().st_mtime)
+        for place, entry in enumerate(newest_first):
+            room -= entry.stat().st_size
+            if room < 0 or place >= count:
+                os.unlink(entry.path)
 
 
 def _success(setting: _Setting, result: Result) -> Entry:
@@ -193,7 +209,8 @@ def _append(setting: _Setting, line: bytes) -> None:
                 size = stream.tell()
             if size > min(_JOURNAL_BYTES, options.cache.max_size_bytes // 16):
                 os.replace(journal, f"{setting.folder}/earlier.jsonl")
-                _drop_old_origins(options)
+                room = options.cache.max_size_bytes // 4
+                keep_newest(_folder(options) / "origins", _ORIGINS_KEPT, room)
             return
     _unwritten.extend(line)
     del _unwritten[:-_JOURNAL_BYTES]
@@ -208,16 +225,6 @@ def _keep_origin(setting: _Setting, mark: str, data: bytes) -> None:
     _unwritten_origins[mark] = data
     if len(_unwritten_origins) > _ORIGINS_KEPT:
         _unwritten_origins.popitem(last=False)
-
-
-def _drop_old_origins(options: Options) -> None:
-    with suppress(OSError), os.scandir(_folder(options) / "origins") as entries:
-        newest_first = sorted(entries, key=lambda entry: -entry.stat().st_mtime)
-        room = options.cache.max_size_bytes // 4
-        for place, entry in enumerate(newest_first):
-            room -= entry.stat().st_size
-            if room < 0 or place >= _ORIGINS_KEPT:
-                os.unlink(entry.path)
 
 
 def _mark(path: Path) -> str:

@@ -55,6 +55,8 @@ def main(argv: list[str]) -> int:
 def _as_text(reply: Reply) -> str:
     if not reply["results"]:
         say(f"No matches in {reply['documents']} document(s).")
+    if "words_not_found" in reply:
+        say(f"Found nowhere: {', '.join(reply['words_not_found'])}")
     return "".join(
         f"[{'; '.join(filter(None, [hit['file'], hit['heading_path'], place(hit)]))}]\n"
         f"{hit['markdown']}\n\n"

@@ -1,6 +1,7 @@
 """Get any file or address into a store, converting it only if need be, and read it there."""
 
 import asyncio
+import math
 import os
 import time
 from collections import OrderedDict
@@ -45,6 +46,10 @@ class Library:
         self._tasks: dict[object, asyncio.Task[Any]] = {}
         self._refreshed: set[object] = set()
         self._addresses: OrderedDict[object, Held] = OrderedDict()
+
+    @property
+    def is_converting(self) -> bool:
+        return bool(self._tasks)
 
     def close(self) -> None:
         for task in self._tasks.values():
@@ -116,6 +121,7 @@ class Library:
 
     def unchanged(self, paths: list[str], options: Options) -> dict[str, Held]:
         """Blocks."""
+        options = _free_of_charge(options)
         if options.cache.no_cache or options.cache.no_cache_patterns:
             paths = [path for path in paths if self._may_reuse(path, options)]
         stores = [*self.open_stores(options), *[self._decrypted] * self._decrypted.is_used]
@@ -133,7 +139,7 @@ class Library:
         continuing: bool = False,
     ) -> Held:
         """`continuing` reads on in the same copy of a web page, even if the page has changed."""
-        label = source.url or str(source.path)
+        options, label = _free_of_charge(options), source.url or str(source.path)
         key = self.key_of(label, options)
         if source.path:
             size, most = check_file(source.path, options), options.limits.max_file_bytes
@@ -212,8 +218,6 @@ class Library:
                 # What was converted may be newer than what was hashed, or built by a browser.
                 fingerprint = result.frontmatter.get(FINGERPRINT_KEY, "")
                 name = name._replace(key=intake.content_key(name.variant, name.source, fingerprint))
-            if result.llm_error:  # so that the next call tries again
-                name = name._replace(key="", stamp="")
             origin = history.origin_of(result, redact=False)
             if result.markdown_file:
                 return await self._add(result.markdown_file, name, origin, options)
@@ -224,7 +228,7 @@ class Library:
     async def _add(self, path: Path, name: Name, origin: Entry | None, options: Options) -> Held:
         size = os.stat(path).st_size
         store = self.main_store(options)
-        if options.password or (origin and origin["confidential"]):
+        if options.password or (origin and origin["confidential"]) or intake.is_decrypted(path):
             store = self._decrypted
         elif not store.has_room_for(size):
             store = self._temporary
@@ -239,14 +243,21 @@ class Library:
             return await self.pipeline.pool.run(function, store, *arguments)
         return await asyncio.to_thread(function, store, *arguments)
 
-    async def tend(self, options: Options, priority: Priority = Priority.BATCH) -> None:
-        """Store the conversions that the journal has, and index what is stored, in a worker."""
-        store = self.main_store(options)
+    async def tend(
+        self, options: Options, priority: Priority = Priority.BATCH, seconds: float = math.inf
+    ) -> bool:
+        """`intake.tend`, in a worker; False if there is more to do."""
+        work = intake.tend, (store := self.main_store(options)), options, seconds
         with suppress(StoreLost, StoreUnusable, MarkitaiError):
             if store.path:
-                await self.pipeline.pool.run(intake.tend, store, options, priority=priority)
-            else:
-                await asyncio.to_thread(intake.tend, store, options)
+                return await self.pipeline.pool.run(*work, priority=priority)
+            return await asyncio.to_thread(*work)
+        return True
+
+
+def _free_of_charge(options: Options) -> Options:
+    """Reading and searching never call a model, whatever is configured for conversions."""
+    return options._replace(llm=options.llm._replace(enabled=False))
 
 
 def _sealed(options: Options) -> Options:

@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from markitai.library.ranking import Found, Query, units_of
-from markitai.library.terms import fold
+from markitai.library.terms import searchable
 
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _INNER_LINK = re.compile(r"\[((?:[^\[\]\\\n]|\\.)*)\]\(#[^)\s]*\)")
+_STRAY_FENCE = re.compile(r"\A```+\n\n|\n\n```+\w*\n?\Z")  # of code that is not shown
 _FIRST_COLUMNS = 6  # they tend to say what a row is about
 _WIDER_TABLE = 600  # a table may be this much over, as its header says nothing new
 _MOST_ROWS = 8
@@ -25,7 +26,7 @@ def excerpt(found: Found, query: Query | None, size: int) -> Excerpt:
     piece = found.piece
     units = units_of(piece)
     if query:
-        texts = [fold(piece.text[start:end]) for start, end in units]
+        texts = [searchable(piece.text[start:end]) for start, end in units]
         worths = [query.closeness(text, query.occurrences(text)) for text in texts]
     else:
         assert found.match
@@ -38,12 +39,7 @@ def excerpt(found: Found, query: Query | None, size: int) -> Excerpt:
         focus = found.match[0]
     elif query:  # a page may start in the middle of the sentence
         text = piece.text[slice(*units[best])].lower()
-        places = (
-            text.find(term.stem)
-            for _, term in sorted(
-                zip(query.weights, query.terms, strict=True), key=lambda pair: -pair[0]
-            )
-        )
+        places = (text.find(term.stem) for term in query.rarest_first)
         focus += next((place for place in places if place >= 0), 0)
     # An answer more often follows the words that were asked for than comes before them.
     while True:
@@ -64,7 +60,7 @@ def excerpt(found: Found, query: Query | None, size: int) -> Excerpt:
     if last == len(units) - 1 and end - start < size * 2 // 3:
         text += _continuation(found, size - len(text))
         end = start + len(text)
-    shown = _INNER_LINK.sub(r"\1", text) if query else text
+    shown = _INNER_LINK.sub(r"\1", _STRAY_FENCE.sub("", text)) if query else text
     return Excerpt(shown.strip("\n").rstrip(), piece.start + focus, piece.start + end)
 
 
@@ -132,15 +128,14 @@ def _narrowed(
             kept[at] = cells
             size -= cost
     table = zip(*(kept[at] for at in sorted(kept)), strict=True)
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in table), sum(map(any, columns)) - len(
-        kept
-    )
+    left_out = sum(map(any, columns)) - len(kept)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in table), left_out
 
 
 def _clipped(cell: str, query: Query | None, literal: str, size: int) -> str:
     if len(cell) <= size:
         return cell
-    needles = [term.stem for term in query.terms] if query else [literal.lower()]
+    needles = [term.stem for term in query.rarest_first] if query else [literal.lower()]
     focus = next((at for needle in needles if (at := cell.lower().find(needle)) >= 0), 0)
     start = max(focus - size // 3, 0)
     return "…" * bool(start) + cell[start : start + size] + "…"

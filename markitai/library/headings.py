@@ -5,13 +5,13 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from markitai.errors import MarkitaiError
-from markitai.library.budget import Budget, Reply, cursor_for, read_cursor
+from markitai.library.budget import Budget, Reply, as_json, cursor_for, read_cursor
 from markitai.library.reading import cursor_spans, read_spans, totals
 from markitai.library.stored import PATH_SEPARATOR, Section, Stored
 from markitai.library.structure import plain_title
 from markitai.library.terms import fold
 
-_LISTED = 12
+_LISTED = Budget(2500)  # of the headings that match too
 _DEEPEST = 6
 _ENTRY_FIELDS = '{"level":1,"title":"","line":1234,"page":123,"chars":1234},'
 _NUMBERING = re.compile(
@@ -45,14 +45,14 @@ def outline(
 
 
 def _depth_that_fits(sections: list[Section], budget: Budget) -> int:
-    used, count, deepest = 0.0, 0, _DEEPEST
+    used, count = 0.0, 0
     for level in range(1, _DEEPEST + 1):
         titles = [section.path[-1] for section in sections if section.level == level]
         used += budget.share("".join(titles) + _ENTRY_FIELDS * len(titles))
         if used > 0.95 and titles:
             return level - 1 if count > 2 else level
         count += len(titles)
-    return deepest
+    return _DEEPEST
 
 
 def _entry(document: Stored, section: Section) -> Reply:
@@ -74,13 +74,13 @@ def section(document: Stored, budget: Budget, heading: str, cursor: str | None =
     if not found:
         raise _miss(sections, heading)
     first = found[0]
-    reply = read_spans(document, [(first.start, first.end)], budget)
-    reply["section_chars"] = first.end - first.start
+    beside: Reply = {"section_chars": first.end - first.start}
     if len(found) > 1:
-        reply["total_matches"] = len(found)
-        reply["matches"] = [document.cite(match.start) for match in found[:_LISTED]]
-        reply["note"] = 'This is the first match. For another, pass "Parent > Child" or read lines.'
-    return reply
+        listed, _ = _LISTED.take((document.cite(match.start) for match in found), {})
+        note = 'This is the first match. For another, pass "Parent > Child" or read lines.'
+        beside |= {"total_matches": len(found), "matches": listed, "note": note}
+    room = 1 if budget.max_chars else 1 - budget.share(as_json(beside))
+    return read_spans(document, [(first.start, first.end)], budget, room) | beside
 
 
 def _matching(sections: list[Section], heading: str) -> list[Section]:
@@ -136,8 +136,8 @@ def _miss(sections: list[Section], heading: str) -> MarkitaiError:
     if not sections:
         hint = "Search it, or read it by pages or lines."
         return MarkitaiError("NOT_FOUND", "This document has no headings.", hint)
-    wanted = _key(plain_title(heading.rpartition(">")[2]), 3)
-    by_key = {_key(section.path[-1], 3): section for section in reversed(sections)}
+    wanted = _key(plain_title(heading.rpartition(">")[2]), 1)
+    by_key = {_key(section.path[-1], 1): section for section in reversed(sections)}
     near = sorted((key for key in by_key if wanted and wanted in key), key=len)[:5]
     near += get_close_matches(wanted, list(by_key)[-5000:], n=3, cutoff=0.4)
     names = [f'"{PATH_SEPARATOR.join(by_key[key].path[-2:])}"' for key in dict.fromkeys(near)]

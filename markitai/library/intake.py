@@ -3,17 +3,17 @@
 import codecs
 import io
 import json
+import math
 import os
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 from markitai import context, history
 from markitai.history import Entry
@@ -30,7 +30,8 @@ _FRONTMATTER = re.compile(
     r"(?:---[ \t]*\n(?=(?:\s*#.*\n)*+\s*[^\s#].*:)(?:.*\n)*?(?:---|\.\.\.)"
     r"|\+\+\+\n(?:.*\n)*?\+\+\+)[ \t]*(?:\n\n?|$)"
 )
-_PASSAGES_AT_ONCE = 2000
+_PASSAGES_AT_ONCE = 500
+_DECRYPTED = "\nmarkitai_decrypted: true\n"
 ALL_INDEXED = -1
 
 
@@ -46,6 +47,12 @@ class Name(NamedTuple):
 
 def is_markdown(path: str | Path) -> bool:
     return os.fspath(path).lower().endswith((".md", ".markdown"))
+
+
+def is_decrypted(markdown_file: Path) -> bool:
+    """Its frontmatter says so, which outlasts its origin."""
+    with open(markdown_file, encoding="utf-8-sig", errors="replace") as stream:
+        return _DECRYPTED in _read_frontmatter(stream)
 
 
 def content_key(variant: str, source: str, fingerprint: str) -> str:
@@ -80,22 +87,25 @@ def add_text(store: Store, text: str, name: Name, origin: Entry) -> str:
 
 def _identify(path: Path, options: Options) -> tuple[str, str]:
     """The digest and the encoding. The usual case, UTF-8, spares the server the detector's size."""
-    digest, decoder = sha256(), codecs.getincrementaldecoder("utf-8")("ignore")
-    lost = 0
     with open(path, "rb") as stream:
-        while block := stream.read(_LONGEST_PIECE):
-            digest.update(block)
-            lost += len(block) - len(decoder.decode(block).encode()) + block.count(0)
-        encoding = "utf-8-sig"
-        if lost or options.encoding:
+        is_ours = FINGERPRINT_KEY.encode() in stream.read(_LONGEST_PIECE)
+        stream.seek(0)
+        digest, encoding = file_digest(stream, "sha256"), "utf-8-sig"
+        stream.seek(0)
+        if not is_ours and (options.encoding or not _is_utf8(stream)):
             from markitai.readers.text import encoding_of
 
             stream.seek(0)
-            if FINGERPRINT_KEY.encode() not in stream.read(_LONGEST_PIECE):  # ours is UTF-8
-                stream.seek(0)
-                blank = context.Context(options, Path(), Path())
-                encoding = encoding_of(stream, Source(path.name, path), blank)
+            blank = context.Context(options, Path(), Path())
+            encoding = encoding_of(stream, Source(path.name, path), blank)
     return f"{digest.hexdigest()}{encoding}", encoding
+
+
+def _is_utf8(stream: BinaryIO) -> bool:
+    blocks = iter(partial(stream.read, _LONGEST_PIECE), b"")
+    with suppress(UnicodeDecodeError):
+        return not any("\0" in text for text in codecs.iterdecode(blocks, "utf-8"))
+    return False
 
 
 def _add(
@@ -168,8 +178,8 @@ def _fill(database: sqlite3.Connection, number: int, stream: TextIO, origin: Ent
     )
 
 
-def index(store: Store) -> None:
-    """Add what the word index lacks, in turns short enough for other writers to get theirs."""
+def index(store: Store, deadline: float = math.inf) -> bool:
+    """Add what the word index lacks, in turns short enough for other writers; True once done."""
     lacking = "SELECT number, indexed_to FROM documents WHERE indexed_to >= 0 LIMIT 1"
     following = "SELECT id, text FROM passages WHERE id BETWEEN ? AND ? LIMIT ?"
     while True:
@@ -184,10 +194,10 @@ def index(store: Store) -> None:
                 reached = ALL_INDEXED if room else rows[-1][0] - first + 1
                 progress = "UPDATE documents SET indexed_to = ? WHERE number = ?"
                 database.execute(progress, [reached, document[0]])
-        if room:
-            return
+        if room or time.monotonic() > deadline:
+            return bool(room)
         context.host.tick()
-        time.sleep(0.01)
+        time.sleep(0.003)
 
 
 def unindexed_bytes(store: Store) -> int:
@@ -210,30 +220,40 @@ def backlog(store: Store, options: Options) -> list[Entry]:
         return history.since(options, counter(database, "journal"))
 
 
-def catch_up(store: Store, options: Options) -> None:
+def catch_up(store: Store, options: Options, deadline: float = math.inf) -> bool:
+    """True once done."""
     entries = backlog(store, options)
-    for done, (entry, path) in enumerate(_outputs(entries), 1):
-        with suppress(OSError):
-            if store.has_room_for(os.stat(path).st_size):
-                name = _name_of(entry, path)
-                add_file(store, path, name, history.find_origin(path, options), options)
-        if done % 100 == 0:
-            _mark_seen(store, entry)
-    if entries:
-        _mark_seen(store, entries[-1])
-
-
-def tend(store: Store, options: Options) -> None:
-    catch_up(store, options)
-    index(store)
-
-
-def _outputs(entries: list[Entry]) -> Iterator[tuple[Entry, Path]]:
     latest = {(entry["source"], entry.get("variant"), entry["scope"]): entry for entry in entries}
-    for entry in entries:
+    for done, entry in enumerate(entries, 1):
         is_latest = latest[entry["source"], entry.get("variant"), entry["scope"]] is entry
-        if (is_latest or not _has_address(entry)) and (path := intact_output(entry)):
-            yield entry, path
+        if "stamp" in entry and (is_latest or not _has_address(entry)):
+            _take_in(store, entry, options)
+        is_late = time.monotonic() > deadline
+        if is_late or done % 100 == 0 or done == len(entries):
+            with store.writing() as database:
+                set_counter(database, "journal", entry["time"])
+        if is_late:
+            return False
+    return True
+
+
+def tend(store: Store, options: Options, seconds: float = math.inf) -> bool:
+    """Store the conversions that the journal has, and index what is stored; True once done."""
+    deadline = time.monotonic() + seconds
+    return catch_up(store, options, deadline) and index(store, deadline)
+
+
+def _take_in(store: Store, entry: Entry, options: Options) -> None:
+    if path := intact_output(entry):
+        with suppress(OSError):
+            if store.has_room_for(os.stat(path).st_size) and not is_decrypted(path):
+                origin = history.find_origin(path, options)
+                add_file(store, path, _name_of(entry, path), origin, options)
+    elif os.path.isabs(entry["source"]):
+        # A name without a stamp counts as changed, so a search of everything converts it again.
+        row = os.fsencode(entry["source"]), entry["variant"], entry["scope"]
+        with store.writing() as database:
+            database.execute("INSERT OR IGNORE INTO names VALUES (?, ?, ?, '', '', '', 0)", row)
 
 
 def _has_address(entry: Entry) -> bool:
@@ -250,8 +270,3 @@ def _name_of(entry: Entry, markdown_file: Path) -> Name:
         return Name(source, "", entry["scope"], "", "")
     stamp = "" if is_url(source) else settled_stamp(Path(source), entry["started"])
     return Name(source, variant, entry["scope"], stamp, key)
-
-
-def _mark_seen(store: Store, entry: Entry) -> None:
-    with store.writing() as database:
-        set_counter(database, "journal", entry["time"])

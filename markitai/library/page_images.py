@@ -1,9 +1,10 @@
 """A page of a document as a picture."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from markitai import conversion
+from markitai import conversion, history
 from markitai.context import Context
 from markitai.errors import MarkitaiError
 from markitai.history import Entry
@@ -12,6 +13,9 @@ from markitai.options import Options
 from markitai.pipeline import Pipeline
 from markitai.source import Source, locate
 from markitai.sources.local import check_file, confine
+from markitai.storage import private_dir, write_atomically
+
+_MOST_KEPT = 20
 
 
 async def page_image(
@@ -43,6 +47,26 @@ def _original(origin: Entry, options: Options) -> Source:
 
 
 def _draw(source: Source, options: Options, scratch: Path, number: int) -> bytes:
+    from markitai.passes import libreoffice
     from markitai.passes.screenshots import render_page
+    from markitai.sources.detect import detect
 
-    return render_page(source, Context(options, scratch, scratch), number)
+    context = Context(options, scratch, scratch)
+    source = source if source.format else detect(source, context)
+    if source.format not in libreoffice.FORMATS or options.password or not options.cache.enabled:
+        return render_page(source, context, number)
+    kept = options.cache_dir / "drawn" / "v1" / f"{source.digest()}.{source.format}.pdf"
+    if not options.cache.no_cache:
+        with suppress(OSError, MarkitaiError):  # it may be gone or damaged
+            os.utime(kept)
+            return render_page(Source(source.name, kept, format="pdf"), context, number)
+    pdf = libreoffice.to_pdf(source, context)
+    with suppress(OSError, MarkitaiError):
+        _keep(pdf, kept, options.cache.max_size_bytes // 8)
+    return render_page(Source(source.name, pdf, format="pdf"), context, number)
+
+
+def _keep(pdf: Path, kept: Path, room: int) -> None:
+    """LibreOffice takes seconds and lays out every page, so its latest PDFs serve later calls."""
+    write_atomically(private_dir(kept.parent) / kept.name, pdf.read_bytes())
+    history.keep_newest(kept.parent, _MOST_KEPT, room)

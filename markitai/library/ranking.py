@@ -17,13 +17,14 @@ from typing import NamedTuple
 from markitai.library.intake import ALL_INDEXED
 from markitai.library.store import DOCUMENT_SHIFT, POSITION_MASK, StoreLost, id_range
 from markitai.library.stored import Piece, Stored
-from markitai.library.terms import Term, certain_words, fold
+from markitai.library.terms import Term, certain_words, searchable, visible
 
 _CANDIDATES = 80
 _MANY_CANDIDATES = 3000  # commoner words then only add to those that are known
 _USUAL_CHARS = 700
 _SATURATION = 1.2
 _NAVIGATION = re.compile(r"(?:\. ?){6}[^\n]{0,200}\n|\]\(#[^)\s]{0,300}+\) *\n")
+_INDEX_ENTRY = re.compile(r",(?<=[^\d\s],) \d{1,3}(?:[-–,] ?\d{1,4})* *\n")
 _UNIT_END = re.compile(r"\n\s*|[.!?]\s+(?=\D\D)|[。！？]")
 _LINE_END = re.compile(r"\n")
 
@@ -62,10 +63,17 @@ class Shelf:
         for number in self._unindexed:
             every = "SELECT id, text FROM passages WHERE id BETWEEN ? AND ?"
             rows = self._database.execute(every, id_range(number))
-            while batch := [(passage, fold(text)) for passage, text in rows.fetchmany(1000)]:
+            while batch := [(at, visible(text), text) for at, text in rows.fetchmany(500)]:
                 for ids, term in zip(found, terms, strict=True):
-                    stem, pattern = term.stem, term.pattern
-                    ids += [at for at, text in batch if stem in text and pattern.search(text)]
+                    # One letter is found far faster than two, and the last in order is the rarer.
+                    letter, stem, find = max(term.stem), term.stem, term.pattern.search
+                    ids += [
+                        at
+                        for at, folded, text in batch
+                        if letter in folded
+                        and stem in folded
+                        and (find(folded) or find(searchable(text)))
+                    ]
         return found
 
     def maybe_containing(self, literal: str) -> Iterator[int]:
@@ -112,6 +120,8 @@ class Query:
             term.weight * math.log(1 + (passages - count + 0.5) / (count + 0.5))
             for term, count in zip(terms, counts, strict=True)
         ]
+        places = sorted(range(len(terms)), key=lambda at: -self.weights[at])
+        self.rarest_first = [terms[at] for at in places]
         words = (term for term, count in zip(terms, counts, strict=True) if not count)
         self.absent = [term.word for term in words if len(term.word) > 2]  # not letter pairs
         self._contexts: dict[str, frozenset[int]] = {}
@@ -119,7 +129,7 @@ class Query:
     def present(self, context: str) -> frozenset[int]:
         """The places of the terms that a heading or table header has."""
         if context not in self._contexts:
-            text = fold(context)
+            text = searchable(context)
             found = (at for at, term in enumerate(self.terms) if term.pattern.search(text))
             self._contexts[context] = frozenset(found)
         return self._contexts[context]
@@ -143,7 +153,9 @@ class Query:
             for (start, at), (following, other) in pairwise(occurrences)
             if other == at + 1 and following - start <= len(terms[at].word) + 6
         }
-        worth += sum(weights[at] * (0.5 if terms[at].lead else 0.1) for at in as_asked)
+        worth += sum(
+            weights[at] * (0.5 if terms[at].lead or terms[at].tail else 0.1) for at in as_asked
+        )
         return worth + 0.4 * sum(min(weights[at], weights[at + 1]) for at in neighbours)
 
 
@@ -188,7 +200,7 @@ def _best(scores: dict[int, float]) -> list[int]:
 
 
 def _score(query: Query, document: Stored, piece: Piece, *, opens_section: bool) -> float:
-    folded = fold(piece.text)
+    folded = searchable(piece.text)
     occurrences = query.occurrences(folded)
     path = document.heading_path(piece.start)
     header = document.table_header(piece)
@@ -222,10 +234,12 @@ def _score(query: Query, document: Stored, piece: Piece, *, opens_section: bool)
 
 def is_navigation(piece: Piece) -> bool:
     """A table of contents or an index has every word and no answers."""
-    if not (". . ." in piece.text or "...." in piece.text or "](#" in piece.text):
-        return False
-    lines = sum(map(bool, piece.text.split("\n")))
-    return len(_NAVIGATION.findall(piece.text)) * 2 > lines
+    text = piece.text
+    entries = len(_INDEX_ENTRY.findall(text))
+    entries *= entries > 4  # a few such lines may be dates or addresses
+    if ". . ." in text or "...." in text or "](#" in text:
+        entries += len(_NAVIGATION.findall(text))
+    return entries * 2 > sum(map(bool, text.split("\n")))
 
 
 def units_of(piece: Piece) -> list[tuple[int, int]]:

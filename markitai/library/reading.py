@@ -75,11 +75,11 @@ def cursor_spans(document: Stored, cursor: str) -> list[Span]:
     ]
 
 
-def read_spans(document: Stored, spans: list[Span], budget: Budget) -> Reply:
+def read_spans(document: Stored, spans: list[Span], budget: Budget, room: float = 1) -> Reply:
+    """`room` is the share of the budget that is left."""
     first = position = spans[0][0]
     reply: Reply = {"markdown": ""} | document.cite(first)
     piece = document.piece_at(first)
-    room = 1.0
     if piece.header is not None and first > piece.header:
         header = document.table_header(piece)
         reply["table_header"] = header[: budget.fitting(header, 0.5)]
@@ -124,8 +124,10 @@ def _break_in(document: Stored, start: int, text: str) -> int:
             end = last_line
         else:
             return at + 2
+    headings = re.match(r"(?:#{1,6} .*\n+)+(?=[^#])", text)
+    first_line = headings.end() if headings else 0
     for mark in ("\n", "。", ". ", " "):
-        if (at := text.rfind(mark, 0 if mark == "\n" else least)) > 0:
+        if (at := text.rfind(mark, first_line if mark == "\n" else least)) > 0:
             return at + len(mark)
     return len(text)
 

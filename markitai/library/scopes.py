@@ -151,7 +151,7 @@ def _paths_in(walk: Walk, folder: Path) -> list[str]:
     return [str(path) for path, _ in walk.files(folder)]
 
 
-async def _until(deadline: float | None, task: asyncio.Task[None]) -> None:
+async def _until(deadline: float | None, task: asyncio.Task[object]) -> None:
     await asyncio.wait([task], timeout=deadline and max(deadline - time.monotonic(), 0))
     if task.done():
         task.result()

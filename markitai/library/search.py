@@ -9,7 +9,7 @@ from zlib import crc32
 from markitai.errors import MarkitaiError
 from markitai.library import ranking
 from markitai.library.budget import SEARCH_CHARS, Budget, Reply, cursor_for, read_cursor
-from markitai.library.excerpts import excerpt
+from markitai.library.excerpts import Excerpt, excerpt
 from markitai.library.ranking import Found, Query, Shelf
 from markitai.library.reading import metadata, warnings_of
 from markitai.library.store import Held, Store
@@ -21,6 +21,9 @@ _EXCERPT_CHARS = (1100, 600, 450, 330)
 _LONGEST_QUERY = 1000
 _LITERALS_RANKED = 200  # later ones keep the order of the text
 _COPIES_NAMED = 3
+_CUT_SHORT = "More passages match, less well. Add words, or use `exact: true` to list them all."
+_OTHER_WORDS = "Search matches words, not meanings: try the author's likely words, or the outline."
+_NO_DOCUMENTS = "There was nothing to search. Name a file, or a folder that has documents."
 
 
 class Request(NamedTuple):
@@ -67,24 +70,42 @@ def _answer(
     budget = Budget(request.max_chars or SEARCH_CHARS)
     sizes = [max(min(size, budget.most_chars // 4), 60) for size in _EXCERPT_CHARS]
     terms = [] if request.exact else query_terms(request.query)
-    hits: Iterator[Reply]
     if terms:
         query, best, others = ranking.ranked(shelves, terms)
-        hits = (
-            _hit(found, query, names, sizes[min(rank, len(sizes) - 1)])[0]
-            for rank, found in enumerate(best[skip:], skip)
-        )
-        if query.absent and not skip:
+        hits = _ranked_hits(best, query, names, sizes)
+        if query.absent and reply["documents"] and not skip:
             reply["words_not_found"] = query.absent[:10]
     else:
         matches = ranking.literal_matches(shelves, request.query.strip())
-        hits, others = islice(_literal_hits(matches, names, sizes[-1]), skip, None), False
-    cut_short = "More passages match, less well. Add words, or use `exact: true` to list them all."
-    results, more = budget.take(hits, {"results": [], "note": cut_short * others} | reply)
-    if others and not more:
-        reply["note"] = cut_short
+        hits, others = _literal_hits(matches, names, sizes[-1]), False
+    advice = _OTHER_WORDS * ("words_not_found" in reply)
+    beside = {"results": [], "note": max(_CUT_SHORT * others, advice, key=len)} | reply
+    results, more = budget.take(islice(hits, skip, None), beside)
+    if not (results or skip):
+        advice = _after_nothing(request, reply)
+    if note := _CUT_SHORT if others and not more else advice:
+        reply["note"] = note
     following = cursor_for(check, skip + len(results)) if more else None
     return {"results": results} | reply | {"next_cursor": following}
+
+
+def _after_nothing(request: Request, reply: Reply) -> str:
+    if reply["documents"]:
+        return "Try a shorter text, or without exact." if request.exact else _OTHER_WORDS
+    return "No document here has that tag." if request.tag else _NO_DOCUMENTS
+
+
+def _ranked_hits(
+    best: Iterable[Found], query: Query, names: Mapping[str, list[str]], sizes: list[int]
+) -> Iterator[Reply]:
+    """An excerpt may run on into the next passage, which is then not shown again."""
+    shown: list[tuple[str, Excerpt]] = []
+    for found in best:
+        part = excerpt(found, query, sizes[min(len(shown), len(sizes) - 1)])
+        earlier = (other for digest, other in shown if digest == found.digest)
+        if not any(other.focus <= part.focus < other.end for other in earlier):
+            shown.append((found.digest, part))
+            yield _hit(found, part, names)
 
 
 def _literal_hits(
@@ -97,26 +118,27 @@ def _literal_hits(
         assert found.match
         passage = found.digest, found.piece.start
         if found.piece.start + found.match[1] > shown.get(passage, 0):
-            hit, shown[passage] = _hit(found, None, names, size)
-            yield hit
+            part = excerpt(found, None, size)
+            shown[passage] = part.end
+            yield _hit(found, part, names)
 
 
-def _hit(
-    found: Found, query: Query | None, names: Mapping[str, list[str]], size: int
-) -> tuple[Reply, int]:
-    part = excerpt(found, query, size)
+def _hit(found: Found, part: Excerpt, names: Mapping[str, list[str]]) -> Reply:
     name, *copies = names[found.digest]
     hit = {"file": name, **found.document.cite(part.focus), "markdown": part.markdown}
     if part.columns_left_out:
         hit["columns_left_out"] = part.columns_left_out
     if copies:
         hit["same_text_in"] = copies[:_COPIES_NAMED]
-    return hit, part.end
+    return hit
+
+
+def _bare(tag: object) -> str:
+    return str(tag).strip().lstrip("#").casefold()
 
 
 def _has_tag(document: Stored, tag: str) -> bool:
-    wanted = tag.strip().lstrip("#").casefold()
-    frontmatter = document.frontmatter
+    wanted, frontmatter = _bare(tag), document.frontmatter
     if wanted not in frontmatter.casefold():
         return False
     try:
@@ -125,6 +147,6 @@ def _has_tag(document: Stored, tag: str) -> bool:
         return False
     for value in filter(None, map(fields.get, ("tags", "tag", "keywords"))):
         tags = value if isinstance(value, list) else str(value).replace(";", ",").split(",")
-        if wanted in (str(each).strip().lstrip("#").casefold() for each in tags):
+        if any(f"{_bare(each)}/".startswith(f"{wanted}/") for each in tags):  # "a" covers "a/b"
             return True
     return False

@@ -10,6 +10,7 @@ from markitai.library.store import POSITION_MASK, StoreLost, id_range
 
 PATH_SEPARATOR = " > "
 _LONGEST_CAPTION = 200
+_LONGEST_PATH = 400
 
 
 class Piece(NamedTuple):
@@ -111,8 +112,8 @@ class Stored:
         row = self._before("pages", "stop, number, unit, label", position, ", place DESC")
         return Page(*row) if row else None
 
-    def code_blocks(self, start: int = 0) -> Iterator[Code]:
-        rows = self._between("code", "stop, language, fence, margin", start, self.length)
+    def code_blocks(self) -> Iterator[Code]:
+        rows = self._between("code", "stop, language, fence, margin", 0, self.length)
         return (Code(*row) for row in rows)
 
     def code_at(self, position: int) -> Code | None:
@@ -126,7 +127,11 @@ class Stored:
         return {page.unit: page.name} | ({"page_label": page.label} if printed else {})
 
     def cite(self, position: int) -> dict[str, Any]:
-        path = PATH_SEPARATOR.join(self.heading_path(position))
+        titles = self.heading_path(position)
+        if sum(map(len, titles)) > _LONGEST_PATH:
+            size = _LONGEST_PATH // len(titles)
+            titles = [title if len(title) <= size else f"{title[:size]}…" for title in titles]
+        path = PATH_SEPARATOR.join(titles)
         return {"heading_path": path, "line": self.line_at(position), **self.page_fields(position)}
 
     def _before(self, table: str, columns: str, position: int, order: str = "") -> Any:

@@ -21,6 +21,7 @@ _LIST_ITEM = re.compile(rf" {{0,3}}{_ITEM}")
 _FENCE = re.compile(rf"([ \t>]*(?:{_ITEM})?)(`{{3,}}+(?!.*`)|~{{3,}})[ \t]*[{{.]*([\w+#.-]*)")
 _DELIMITER_ROW = re.compile(r" {0,3}\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *$")
 _PAGE_MARKER = re.compile(r"<!-- (?:page|(Page|Slide) number): (\d{1,9}) -->")
+_MAY_BEGIN_BLOCK = re.compile(r"[-#=_+~>|:<\d\s]|```|\*[*\s]*[ \t\n]|\*+$|\[\^")
 _BREAKS = ("。", ". ", " ")
 _INLINE = re.compile(
     r"\\([!-/:-@\[-`{-~])|(`+)(.+?)\2|<!--.*?-->|</?(?:a|b|i|u|em|strong|span|su[bp]|br|img)\b[^>]*>"
@@ -91,13 +92,16 @@ class Scanner:
             if self._table is not None and (continued or line[0] == "|"):
                 if self.length - self._start > _FULL and len(self._pending) != 2:
                     self._cut()
-            elif not continued:
+            elif not (
+                continued or (self._open_code and self._continues_code(self._open_code, line))
+            ):
                 self._classify(line)
-            if self._table is None and self.length - self._start + len(line) > _FULL:
+            end = self.length + len(line)
+            if end - self._start > _FULL and self._table is None:
                 self._add_long(line)
             else:
                 self._pending.append(line)
-                self.length += len(line)
+                self.length = end
             continued = line[-1] != "\n"
             if self._ready:
                 yield from self._ready
@@ -138,10 +142,8 @@ class Scanner:
         self._opens_section = False
 
     def _classify(self, line: str) -> None:
-        if self._open_code and self._continues_code(self._open_code, line):
-            return
         text = line.lstrip(" \t")
-        if not text.strip():
+        if not text or text.isspace():
             self._paragraph = 0
             self._leave_table()
             return
@@ -159,7 +161,7 @@ class Scanner:
             if line.startswith(("    ", "\t")) and not self._in_list:
                 self._begin_code(CodeBlock(self.length, self.lines, "", "", "    "), line)
                 return
-        if (text[0].isalpha() and "```" not in text) or not self._begins_block(line):
+        if not (_MAY_BEGIN_BLOCK.match(text) and self._begins_block(line)):
             self._paragraph += -1 if self._paragraph < 0 or self._in_list else 1
 
     def _begins_block(self, line: str) -> bool:

@@ -12,17 +12,23 @@ _PAIRED = (
 )
 _LETTER = rf"[^\W_{_PAIRED}]"
 _TOKEN = re.compile(rf"([{_PAIRED}]+)|{_LETTER}+")
-_FOLDABLE = re.compile(
-    "[\xaa-\u036f\u0386-\u0390\u03ac-\u03b0\u03ca-\u03ce\u0451\u0591-\u05c7\u0622-\u0625\u0640"
-    "\u064b-\u065f\u1e00-\u1fff\u2070-\u209f\u2f00-\u2fdf\uf900-\ufdff\ufe70-\uffef]+"
+_ACCENTED = (
+    "\xaa-\u036f\u0386-\u0390\u03ac-\u03b0\u03ca-\u03ce\u0451\u0591-\u05c7\u0622-\u0625\u0640"
+    "\u064b-\u065f\u1e00-\u1fff\u2070-\u209f\u2f00-\u2fdf\uf900-\ufdff\ufe70-\uffef"
 )
+# The engine skips ahead to a plain class several times faster than to a repeated one.
+_FOLDABLE = re.compile(f"[{_ACCENTED}][{_ACCENTED}]*")
+_HUMPS = re.compile("[A-Z](?<=[a-z].)[A-Za-z0-9]++(?![\xaa-\u036f])")
+_HUMP = re.compile("[A-Z]+[a-z0-9]*")
 _NOT_SHOWN = re.compile(r"\]\((?:#|\.markitai/|assets/)[^)\s]{0,300}+\)")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _LEAD = re.compile(r"[a-z0-9]+[-./_:]$")
+_TAIL = re.compile(r"\+\+|#")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 _ENGLISH_ENDING = re.compile(
     r"(?<=...)(?:(?<=[^aeiou])(?:ies|ied|y)|(?<![se])s|es|e|(?<=..[^e])ed|ings?)$|(?<=...i)x$"
     r"|(?<=.....)(?:at(?:ions?|e[sd]?|ing)|ions?|ments?|ly|en|ers?|al)$"
+    r"|(?<=....i)[sz](?:e[sd]?|ing|ations?)$"  # British or American
 )
 _GRAMMAR = 0.4  # the weight that is left for each hiragana in a pair
 _MOST_TERMS = 40
@@ -46,9 +52,11 @@ class Term(NamedTuple):
     word: str  # as the query has it
     pattern: re.Pattern[str]  # finds it in folded text
     lead: str = ""  # what the query joins to its front, as "a-" in "A-17"
+    tail: str = ""  # and to its end, as in "C++"
 
     def is_as_asked(self, folded: str, start: int) -> bool:
-        return folded.startswith(self.word, start) and folded.endswith(self.lead, 0, start)
+        whole = self.word + self.tail
+        return folded.startswith(whole, start) and folded.endswith(self.lead, 0, start)
 
     @property
     def expression(self) -> str:
@@ -58,12 +66,21 @@ class Term(NamedTuple):
         return f'"{self.stem}" OR "{self.stem}s"' if _takes_plural(self.stem) else f'"{self.stem}"'
 
 
-def fold(markdown: str) -> str:
-    """Without case, accents, thousands separators and the targets of inner links."""
-    if "](" in markdown:
-        markdown = _NOT_SHOWN.sub("]", markdown)
-    text = _THOUSANDS.sub("", markdown).casefold()
+def fold(text: str) -> str:
+    """Without case, accents and thousands separators."""
+    text = _THOUSANDS.sub("", text).casefold()
     return text if text.isascii() else _FOLDABLE.sub(lambda match: _unaccented(match[0]), text)
+
+
+def visible(markdown: str) -> str:
+    """Folded, and without the targets of inner links."""
+    return fold(_NOT_SHOWN.sub("]", markdown))
+
+
+def searchable(markdown: str) -> str:
+    """As `visible`, with the later words of a camelCase name repeated after it."""
+    text = _NOT_SHOWN.sub("]", markdown)
+    return fold(_HUMPS.sub(lambda match: " ".join([match[0], *_HUMP.findall(match[0])]), text))
 
 
 @lru_cache(maxsize=4096)
@@ -75,7 +92,7 @@ def _unaccented(letters: str) -> str:
 
 def index_text(markdown: str) -> str:
     """What FTS5's ASCII tokeniser should be given."""
-    text = fold(markdown)
+    text = searchable(markdown)
     if text.isascii():
         return text
     text = re.sub(rf"[^\x00-\x7f\w{_PAIRED}]", " ", text)
@@ -91,7 +108,9 @@ def query_terms(query: str) -> list[Term]:
     for token in [token for token in tokens if token[0] not in stop_words] or tokens:
         for term in _paired_terms(token[0]) if token[1] else [_word_term(token[0])]:
             lead = _LEAD.search(token.string, max(token.start() - 20, 0), token.start())
-            terms.setdefault(term.stem, term._replace(lead=lead[0]) if lead else term)
+            tail = _TAIL.match(token.string, token.end())
+            joined = term._replace(lead=lead[0] if lead else "", tail=tail[0] if tail else "")
+            terms.setdefault(term.stem, joined)
     telling = [term for term in terms.values() if term.weight > _GRAMMAR**2]
     return (telling if len(telling) > 2 else list(terms.values()))[:_MOST_TERMS]
 
@@ -100,7 +119,7 @@ def certain_words(literal: str) -> str:
     """An FTS5 expression that any text with this literal meets. Its first word may be an end."""
     words = [
         f'"{word}"*'
-        for token in _TOKEN.finditer(fold(literal))
+        for token in _TOKEN.finditer(visible(literal))
         if token[1] or (token.start() and not token[0][0].isdecimal())
         for word in (_pairs(token[0]) if token[1] else [token[0]])
     ]

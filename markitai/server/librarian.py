@@ -1,12 +1,14 @@
 """A server's library, which is loaded when first used, and kept up while the server is idle."""
 
 import asyncio
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from markitai.options import Options
+from markitai.runtime.pool import Priority
 from markitai.server.service import Service
 
 if TYPE_CHECKING:
@@ -15,13 +17,17 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 20  # clients end a call at about 60
 _IDLE_SECONDS = 1.0
-_SLOW_SECONDS = 0.3
+_SLOW_SECONDS = 0.15
+_TURN_SECONDS = 0.03  # of tending
+_GRACE_SECONDS = 0.15  # for a turn to end: stopping it costs a warm worker
 
 
 class Librarian:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._timer: asyncio.TimerHandle | None = None
+        self._tending: asyncio.Task[None] | None = None
+        self._tidying: asyncio.TimerHandle | None = None
         self._converting = 0
 
     @cached_property
@@ -39,34 +45,60 @@ class Librarian:
     @contextmanager
     def converting(self, options: Options) -> Iterator[None]:
         """A slow conversion leaves the server free to load what the first search will need."""
-        loading = asyncio.get_running_loop().call_later(_SLOW_SECONDS, lambda: self.searcher)
+        later = asyncio.get_running_loop().call_later
+        timers = [later(_SLOW_SECONDS, lambda: self.searcher)]
+        if self._tending:
+            timers.append(later(_GRACE_SECONDS, self._tending.cancel))
         self._converting += 1
         try:
             yield
         finally:
             self._converting -= 1
-            loading.cancel()
-        self.tend_when_idle(options)
+            for timer in timers:
+                timer.cancel()
+            self.tend_when_idle(options)
+            self.tidy_when_idle()
 
     def tend_when_idle(self, options: Options, *, postpone: bool = True) -> None:
         """Store and index the latest conversions, once that cannot slow down the next one."""
         if self._timer and postpone:
             self._timer.cancel()
         if not self._timer or postpone:
-            self._timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._tend, options)
+            self._timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._start, options)
+
+    def tidy_when_idle(self) -> None:
+        if self._tidying:
+            self._tidying.cancel()
+        self._tidying = asyncio.get_running_loop().call_later(_IDLE_SECONDS, _release_memory)
 
     def close(self) -> None:
-        if self._timer:
-            self._timer.cancel()
+        for pending in filter(None, (self._timer, self._tending, self._tidying)):
+            pending.cancel()
         if "library" in vars(self):
             self.library.close()
 
-    def _tend(self, options: Options) -> None:
+    def _start(self, options: Options) -> None:
         self._timer = None
-        if self._converting:
+        if self._tending and not self._tending.done():
             self.tend_when_idle(options)
         else:
-            self.library.in_background("tend", lambda: self.library.tend(options))
+            self._tending = asyncio.create_task(self._tend(options))
+
+    async def _tend(self, options: Options) -> None:
+        """In short turns at the lowest priority, so that any other work takes the core back."""
+        while not (self._converting or self.library.is_converting):
+            if await self.library.tend(options, Priority.BATCH_PART, _TURN_SECONDS):
+                return
+        self.tend_when_idle(options)
+
+
+def _release_memory() -> None:
+    """glibc keeps what each thread has freed, unless it is asked for it."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # musl gives it back unasked
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 @cache

@@ -65,6 +65,7 @@ async def search_docs(call: Call) -> Reply:
     within = _within(call.service, given["within"], options) if given.get("within") else None
     librarian = librarian_of(call.service)
     reply = await librarian.searcher.search(request, within, options, call.progress)
+    librarian.tidy_when_idle()
     if librarian.searcher.index_is_behind:
         librarian.tend_when_idle(options, postpone=False)
     return reply
@@ -104,14 +105,16 @@ def _within(service: Service, text: str, options: Options) -> "Source | Files":
 
 async def _answer(call: Call, reader: Callable[..., Reply], *names: str) -> Reply:
     given = {name: call.arguments[name] for name in (*names, "cursor") if name in call.arguments}
-    options = _options(call)
-    return await librarian_of(call.service).library.read(
+    options, librarian = _options(call), librarian_of(call.service)
+    reply = await librarian.library.read(
         call.service.source(call.arguments["file"], "file", options),
         options,
         partial(reader, budget=_budget(call), **given),
         call.progress,
         continuing="cursor" in given,
     )
+    librarian.tidy_when_idle()
+    return reply
 
 
 async def _page_image(call: Call) -> Reply:

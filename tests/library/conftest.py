@@ -1,5 +1,6 @@
 import pytest
 
+from markitai import history
 from markitai.library import intake
 from markitai.library.search import Request, search
 from markitai.library.store import Held, PrivateStore
@@ -30,6 +31,12 @@ class Desk:
         assert not was_scanned
         assert indexed == scanned
         return indexed
+
+
+@pytest.fixture(autouse=True)
+def fresh_history(monkeypatch):
+    """Without a cache, the journal belongs to the process, which tests share."""
+    monkeypatch.setattr(history, "_unwritten", bytearray())
 
 
 @pytest.fixture(scope="session")

@@ -199,3 +199,22 @@ def test_code_by_language_and_whole_frontmatter(desk):
         "tags": ["setup", "a, b"],
         "owner": {"team": "docs", "years": [2023, 2024]},
     }
+
+
+def test_a_heading_is_not_left_alone_before_one_enormous_line(desk):
+    reply = reading.read(desk.add("# Title\n\n" + "word " * 1000), Budget(100))
+    assert reply["markdown"] == "# Title\n\n" + "word " * 18
+
+
+def test_long_titles_and_many_duplicates_stay_within_the_bound(desk):
+    parents = "".join(f"{'#' * level} {'長' * 400}\n\n" for level in range(1, 6))
+    document = desk.add(parents + ("###### Twin\n\n" + "漢字。" * 4000 + "\n\n") * 30)
+    reply = headings.section(document, Budget(), "twin")
+    assert reply["total_matches"] == 30 and reply["heading_path"].endswith("… > Twin")
+    assert estimate_tokens(as_json(reply)) <= 8200
+
+
+def test_a_miss_tells_apart_titles_that_differ_only_in_signs(desk):
+    with pytest.raises(MarkitaiError) as miss:
+        headings.section(desk.add("# C++ setup\n\n# C# setup\n"), Budget(), "setup")
+    assert miss.value.hint == 'The nearest are "C# setup", "C++ setup".'

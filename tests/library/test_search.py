@@ -21,6 +21,7 @@ FILLER = "".join(f"## Topic {n}\n\nNothing of note is said here.\n\n" for n in r
         ("Компания начала работу.", "компании"),
         ("कंपनी की नीति बदल गई।", "नीति"),
         ("To be or not to be.", "to be"),
+        ("Panels can be customized.", "customise"),
     ],
 )
 def test_other_forms_of_a_word_are_found(desk, text, query):
@@ -89,3 +90,38 @@ def test_any_query_stays_text(new_desk, query):
     desk.add(f"Top.\n\n```\nx{query}x\n```\n")
     desk.search(query)
     assert desk.search(query, exact=True)["results"][0]["line"] == 4
+
+
+@pytest.mark.parametrize("query", ["shipping address", "address", "shippingAddress"])
+def test_a_camel_case_name_is_found_whole_and_by_its_words(desk, query):
+    desk.add(f"{FILLER}## Wanted\n\nSet `shippingAddress` first.\n\n{FILLER}")
+    reply = desk.search(query)
+    assert reply["results"][0]["heading_path"] == "Wanted" and "words_not_found" not in reply
+    assert desk.search("ingAddr", exact=True)["results"][0]["heading_path"] == "Wanted"
+
+
+def test_signs_after_a_name_count(desk):
+    desk.add(f"# A\n\nUse C here.\n\n# B\n\nUse C# here.\n\n# D\n\nUse C++ here.\n\n{FILLER}")
+    best = [desk.search(query)["results"][0]["heading_path"] for query in ("c#", "C++")]
+    assert best == ["B", "D"]
+
+
+def test_a_passage_beats_the_index_at_the_back(desk):
+    entries = "".join(f"refund policy {letter}, 12, 40-41  \n" for letter in "abcdefgh")
+    desk.add(f"# Terms\n\nA refund is our policy.\n\n{FILLER}# Back\n\n{entries}")
+    assert desk.search("refund policy")["results"][0]["heading_path"] == "Terms"
+
+
+def test_no_text_is_shown_twice(desk):
+    first = "The okapi lives in forests. " + "It is shy and seldom seen. " * 19
+    desk.add(f"# Okapi\n\n{first}\n\nAn okapi eats leaves.\n\n{FILLER}")
+    assert as_json(desk.search("okapi")).count("eats leaves") == 1
+
+
+def test_a_search_that_finds_nothing_says_how_to_go_on(desk):
+    desk.add("---\ntags: [legal/leases]\n---\nNotice period.\n")
+    assert "outline" in desk.search("zebra")["note"]
+    assert "without exact" in desk.search("period notice", exact=True)["note"]
+    untagged = desk.search("notice", tag="leg")
+    assert "tag" in untagged["note"] and "words_not_found" not in untagged
+    assert "note" not in desk.search("notice", tag="legal")

@@ -122,3 +122,35 @@ async def test_ranking_does_not_depend_on_when_files_were_stored(library, tmp_pa
     first = await searcher.search(request, folder, options())
     assert first == await searcher.search(request, folder, options())
     assert len(first["results"]) == 80 and "note" in first
+
+
+async def test_a_search_of_everything_recovers_what_a_lost_store_had(library, tmp_path, home):
+    (tmp_path / "a.csv").write_text("city,stock\nOslo,7\n")
+    await read(library, tmp_path / "a.csv", options())
+    shutil.rmtree(home / "py-cache" / "library")
+    reply = await Searcher(library, None).search(Request("Oslo"), None, options())
+    assert [hit["file"] for hit in reply["results"]] == [str(tmp_path / "a.csv")]
+
+
+async def test_tending_goes_on_where_its_last_turn_ended(library, tmp_path):
+    (tmp_path / "in").mkdir()
+    for number in range(3):
+        (tmp_path / "in" / f"{number}.txt").write_text(
+            f"Number {number}. {'Text. ' * 99}\n\n" * 300
+        )
+    assert cli(tmp_path / "in", "-o", tmp_path / "out").returncode == 0
+    turns = [await library.tend(options(), seconds=0) for _ in range(8)]
+    assert turns[:4] == [False] * 4 and turns[-1]
+    searcher = Searcher(library, None)
+    assert (await searcher.search(Request("number"), None, options()))["documents"] == 3
+    assert not searcher.index_is_behind
+
+
+async def test_a_conversion_without_the_cache_does_not_hide_later_ones(library, tmp_path):
+    searcher = Searcher(library, None)
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(f"Only {name}{name}.")
+    await read(library, tmp_path / "a.txt", options({"cache": {"enabled": False}}))
+    await searcher.search(Request("aa"), None, options())
+    assert cli(tmp_path / "b.txt", "-o", tmp_path / "out").returncode == 0
+    assert (await searcher.search(Request("bb"), None, options()))["results"]

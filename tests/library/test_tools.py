@@ -2,7 +2,9 @@ import base64
 import io
 import json
 import os
+import select
 import shutil
+import socket
 
 import pymupdf
 import pytest
@@ -136,6 +138,9 @@ async def test_decrypted_text_needs_its_password_and_is_never_stored(tmp_path, h
         assert reply["markdown"] == "The quokka sleeps.\n"
         assert not (await call(client, "search_docs", query="quokka"))["results"]
         assert b"quokka" not in stored_bytes(home) and b"sesame" not in stored_bytes(home)
+    assert cli("cache", "clear", "-y").returncode == 0
+    assert "quokka" in cli("read", result["markdown_file"]).stdout
+    assert b"quokka" not in stored_bytes(home)
 
 
 async def test_a_confined_server_reveals_nothing_from_outside(tmp_path):
@@ -205,3 +210,37 @@ async def test_a_truncated_result_has_an_outline_even_with_the_cache_off(tmp_pat
         reply = await call(client, "search_docs", query="yak")
         assert {hit["heading_path"] for hit in reply["results"]} == {"Book > Chapter 4"}
     assert not list(home.iterdir())
+
+
+async def test_reading_never_calls_the_configured_model(tmp_path):
+    pdf = str(make_pdf(tmp_path / "a.pdf", ["The tapir naps."]))
+    with socket.create_server(("127.0.0.1", 0)) as model:
+        address = f"http://127.0.0.1:{model.getsockname()[1]}/v1"
+        parameters = {"model": "openai/any", "api_key": "k", "api_base": address}
+        settings = {"llm": {"enabled": True, "model_list": [{"litellm_params": parameters}]}}
+        async with mcp_client("--config-json", json.dumps(settings)) as client:
+            assert (await call(client, "read_document", file=pdf))[
+                "markdown"
+            ] == "The tapir naps.\n"
+            await call(client, "session", action="set", options={"llm": True, "refresh": True})
+            assert (await call(client, "search_docs", query="tapir", within=str(tmp_path)))[
+                "results"
+            ]
+        assert not select.select([model], [], [], 0)[0]
+
+
+async def test_an_office_file_is_laid_out_once_for_all_its_page_images(tmp_path, home, libreoffice):
+    file = tmp_path / "a.rtf"
+    file.write_text(r"{\rtf1 One\page Two}")
+
+    async def drawn(page):
+        arguments = {"file": str(file), "pages": page, "page_image": True}
+        return (await client.call_tool("read_document", arguments)).content[1].data
+
+    async with mcp_client() as client:
+        first = await drawn("1")
+        (kept,) = home.rglob("*.pdf")
+        layout = kept.stat().st_ino
+        assert await drawn("2") != first and kept.stat().st_ino == layout
+        kept.write_bytes(b"damaged")
+        assert await drawn("1") == first
