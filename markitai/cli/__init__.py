@@ -20,8 +20,8 @@ COMMANDS = {
     "cache": ("cache", "show or clear the caches"),
     "config": ("settings", "list, get, set or validate settings"),
     "init": ("init", "write a starting configuration"),
-    "doctor": ("health", "check the optional parts"),
-    "auth": ("login", "sign in to a model subscription"),
+    "doctor": ("doctor", "check the optional parts"),
+    "auth": ("auth", "sign in to a model subscription"),
 }
 
 

@@ -2,8 +2,10 @@
 
 import os
 import sys
+from argparse import ArgumentParser
 from importlib import import_module
 
+from markitai.cli.flags import load, new_parser
 from markitai.errors import MarkitaiError
 from markitai.options import Options
 from markitai.passes.llm.gateway import load_litellm
@@ -11,14 +13,26 @@ from markitai.passes.llm.models import DEFAULT_MODELS, detected_providers, resol
 from markitai.passes.llm.subscriptions import SUBSCRIPTIONS, is_signed_in, login_file
 
 
-def run(options: Options, action: str, provider: str | None) -> int:
-    name = provider.lower() if provider else None
+def build_parser() -> ArgumentParser:
+    parser = new_parser(
+        "auth", "Sign in to a ChatGPT or Copilot subscription, or see what is set up."
+    )
+    parser.add_argument("action", choices=("login", "status"))
+    parser.add_argument("provider", nargs="?", help="chatgpt or copilot")
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    parser = build_parser()
+    flags = parser.parse_args(argv)
+    options = load(parser, flags).options
+    name = flags.provider.lower() if flags.provider else None
     name = {alias: short for short, alias in SUBSCRIPTIONS.items()}.get(name or "", name)
-    if name not in SUBSCRIPTIONS and (name or action == "login"):
+    if name not in SUBSCRIPTIONS and (name or flags.action == "login"):
         print(f"Name a subscription: {' or '.join(SUBSCRIPTIONS)}.", file=sys.stderr)
         print("Other providers take an API key, such as ANTHROPIC_API_KEY.", file=sys.stderr)
         return 2
-    if action == "login":
+    if flags.action == "login":
         assert name
         return _login(name)
     return _status(options, name)

@@ -1,10 +1,12 @@
 """`markitai doctor`: what works on this machine, and how to get the rest."""
 
 import json
+from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from markitai.cli.flags import load, new_parser
 from markitai.context import Context
 from markitai.errors import MarkitaiError, respell
 from markitai.options import Options
@@ -23,9 +25,22 @@ class Part(NamedTuple):
     check: Callable[[Options, bool], Finding]  # told whether to install what it can
 
 
-def run(options: Options, *, as_json: bool, fix: bool) -> int:
-    findings = {key: part.check(options, fix) for key, part in _PARTS.items()}
-    if as_json:
+def build_parser() -> ArgumentParser:
+    parser = new_parser(
+        "doctor", "Check the optional parts, and say how to install what is missing."
+    )
+    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+    parser.add_argument("--fix", action="store_true", help="download the browser and OCR models")
+    parser.add_argument("--ocr-lang", metavar="LANG", help="check or fetch this recogniser")
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    parser = build_parser()
+    flags = parser.parse_args(argv)
+    options = load(parser, flags).options
+    findings = {key: part.check(options, flags.fix) for key, part in _PARTS.items()}
+    if flags.json:
         print(json.dumps({key: _as_json(_PARTS[key], findings[key]) for key in findings}, indent=2))
     else:
         for key, finding in findings.items():

@@ -81,12 +81,12 @@ def test_every_default_model_reads_pictures(monkeypatch):
 def test_status_shows_no_secret(monkeypatch, capsys):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
     save_login("github_copilot", "gho-secret")
-    assert auth.run(options(), "status", None) == 0
+    assert auth.main(["status"]) == 0
     printed = capsys.readouterr().out
     assert "copilot: signed in" in printed and "OPENAI_API_KEY is set" in printed
     assert "secret" not in printed.replace(str(login_file("github_copilot")), "")
-    assert auth.run(options(), "status", "chatgpt") == 1
-    assert auth.run(options(), "login", "claude") == 2
+    assert auth.main(["status", "chatgpt"]) == 1
+    assert auth.main(["login", "claude"]) == 2
 
 
 @pytest.fixture
@@ -108,7 +108,7 @@ def login_server(provider, monkeypatch):
 
 @pytest.mark.parametrize(("name", "key"), [("chatgpt", "chatgpt"), ("copilot", "github_copilot")])
 def test_login_saves_a_private_token(login_server, capsys, name, key):
-    assert auth.run(options(), "login", name) == 0
+    assert auth.main(["login", name]) == 0
     printed = capsys.readouterr().out
     assert "WXYZ-1234" in printed and "the-access_token" not in printed
     assert models() == [DEFAULT_MODELS[key]]
@@ -118,7 +118,7 @@ def test_login_saves_a_private_token(login_server, capsys, name, key):
 @pytest.mark.parametrize("name", ["chatgpt", "copilot"])
 def test_a_failed_login_says_so(login_server, capsys, name):
     login_server.script = [Reply(status=500)]
-    assert auth.run(options(), "login", name) == 1
+    assert auth.main(["login", name]) == 1
     assert f"Could not sign in to {name}" in capsys.readouterr().err
 
 
