@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from html import escape
 from itertools import accumulate
 from typing import NamedTuple
@@ -29,6 +30,7 @@ _DECLARATION = re.compile(
 )
 _STYLE_PIECE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _SIMPLE_SELECTOR = re.compile(r"(?=.)(?:[a-zA-Z]\w*+)?(?:[.#][a-zA-Z_][\w-]*+)*+", re.ASCII)
+_ONE_CLASS = re.compile(r"(\w*)\.([\w-]+)")
 _BLOCK_TAG = re.compile(r"<(/?)(?:div|section|blockquote|ul|ol|table)[\s>]", re.I)
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _METADATA = {"author": "creator", "published": "date", "language": "language"}
@@ -148,11 +150,13 @@ class _Book:
                 rules += self._rules[name] if name else _style_rules(node.text())
             detach(node)
         styled: dict[int, tuple[Node, dict[str, str]]] = {}
-        used = {name for node in tree.css("[class]") for name in attribute(node, "class").split()}
+        by_class: defaultdict[str, list[Node]] = defaultdict(list)
+        for node in tree.css("[class]") if rules else ():
+            for name in attribute(node, "class").split():
+                by_class[name].append(node)
         for _, selector, declarations in sorted(rules, key=lambda rule: rule.specificity):
-            if used.issuperset(re.findall(r"\.([\w-]+)", selector)):
-                for node in tree.css(selector):
-                    styled.setdefault(node.mem_id, (node, {}))[1].update(declarations)
+            for node in _matches(selector, tree, by_class):
+                styled.setdefault(node.mem_id, (node, {}))[1].update(declarations)
         for node, declarations in styled.values():
             merged = declarations | dict(_DECLARATION.findall(attribute(node, "style")))
             node.attrs["style"] = ";".join(f"{key}:{value}" for key, value in merged.items())
@@ -185,6 +189,15 @@ class _Book:
                     break
         if heading is not None and not heading.id:
             heading.attrs["id"] = path
+
+
+def _matches(selector: str, tree: Tree, by_class: dict[str, list[Node]]) -> list[Node]:
+    """Most rules name one class, and a search of the whole chapter for each would be slow."""
+    if simple := _ONE_CLASS.fullmatch(selector):
+        nodes, tag = by_class.get(simple[2], []), simple[1].lower()
+        return [node for node in nodes if node.tag == tag] if tag else nodes
+    is_used = all(name in by_class for name in re.findall(r"\.([\w-]+)", selector))
+    return tree.css(selector) if is_used else []
 
 
 def _entries(root: Element) -> list[tuple[str, int, str]]:

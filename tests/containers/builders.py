@@ -2,6 +2,7 @@
 
 import io
 import struct
+import subprocess
 import zipfile
 
 from PIL import Image
@@ -21,6 +22,13 @@ def zipped(members):
         for name, content in members.items():
             archive.writestr(name, content)
     return output.getvalue()
+
+
+def save_as(libreoffice, path, extension):
+    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    command = [libreoffice, profile, "--headless", "--convert-to", extension, path.name]
+    subprocess.run(command, cwd=path.parent, check=True, capture_output=True)
+    return path.with_suffix(f".{extension}")
 
 
 def compound(tree):

@@ -1,10 +1,9 @@
-import subprocess
-
 import pytest
 
 from markitai.errors import MarkitaiError
 from tests import support
 from tests.containers import samples
+from tests.containers.builders import save_as
 
 
 @pytest.fixture
@@ -42,9 +41,7 @@ def saved_as(libreoffice, tmp_path_factory):
         if not path.exists():
             flat, content = samples.FOR_FORMAT[extension]
             (folder / flat).write_text(content, encoding="utf-8")
-            profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-            command = [libreoffice, profile, "--headless", "--convert-to", extension, flat]
-            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            save_as(libreoffice, folder / flat, extension)
         return path.name, path.read_bytes()
 
     return save

@@ -6,7 +6,8 @@ import struct
 import pytest
 
 from tests.containers import samples
-from tests.containers.builders import compound, zipped
+from tests.containers.builders import compound, save_as, zipped
+from tests.containers.test_odf import STYLES, listed
 
 TEXT = """\
 Harbour office
@@ -115,6 +116,13 @@ def test_slides_are_picked_by_number(convert, saved_as, extension):
     result = convert(*saved_as(extension), pages="2")
     assert result.markdown.startswith("## Slide 2")
     assert ([page.number for page in result.pages], result.page_count) == ([2], 2)
+
+
+def test_separate_lists_in_a_doc_nest_by_their_indents(body, libreoffice, tmp_path):
+    content = listed("near", "a") + listed("far", "b") + listed("near", "c")
+    (tmp_path / "a.fodt").write_text(samples.flat("text", STYLES, content), encoding="utf-8")
+    saved = save_as(libreoffice, tmp_path / "a.fodt", "doc")
+    assert body(saved.name, saved.read_bytes()) == "- a\n  - b\n- c"
 
 
 def test_a_workbook_embedded_in_a_document_shows_its_cells(body):

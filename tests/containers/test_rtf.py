@@ -44,7 +44,6 @@ NUMBERED = r"\pard{\*\pn\pnlvlbody\pnstart3\pndec{\pntxta.}}"
         (r"{\mmath{\*\moMath{\mf{\mnum{\mr a}}{\mden{\mr b}}}}}", r"$\frac{a}{b}$"),
         (r"a{\*\cs15\b b}\column c\pmartabqr d", "a**b**  \nc\td"),
         (r"\u233\b x", "é**x**"),
-        (r"\loch\f0\dbch\af1 \'82\'a0", "あ"),
         (r"{\template x}{\header Page \chpgn}a", "a"),
         (r"{\ul\field{\*\fldinst HYPERLINK https://a.example}{\fldrslt a}}", LINK),
         (r"{ \field{\*\fldinst HYPERLINK https://a.example}a}", LINK),

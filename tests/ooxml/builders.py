@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from tests.containers.builders import compound
 from tests.support import convert
 
 BASE = "http://schemas.openxmlformats.org"
@@ -87,6 +88,13 @@ def png():
     output = io.BytesIO()
     Image.new("RGB", (120, 90), "navy").save(output, "png")
     return output.getvalue()
+
+
+def equation_object():
+    """x+1 as Equation Editor 3 stores it: two headers, then a line of characters."""
+    letters = b"".join(b"\x02\x83%c\0" % letter for letter in b"x+1")
+    stream = b"\x1c".ljust(28, b"\0") + b"\x03\x01\x01\x03\x0a\x01" + letters + b"\0\0"
+    return compound({"Equation Native": stream})
 
 
 def chart():

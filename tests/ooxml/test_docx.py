@@ -7,6 +7,7 @@ from tests.ooxml.builders import (
     chart,
     codes,
     docx,
+    equation_object,
     markdown,
     paragraph,
     png,
@@ -378,3 +379,14 @@ def test_a_blank_bullet_continues_an_item_and_a_box_makes_a_task(bullet, expecte
     second = '<w:numPr><w:ilvl w:val="1"/><w:numId w:val="2"/></w:numPr><w:ind w:left="720"/>'
     path = docx(item("a") + paragraph("b", second), numbering=levels)
     assert markdown(path) == expected
+
+
+def test_an_equation_editor_object_is_latex_in_its_line():
+    embedded = '<w:r><w:object><OLEObject ProgID="Equation.3" r:id="e"/></w:object></w:r>'
+    path = docx(
+        paragraph(run("So ") + embedded),
+        links=[("e", "oleObject", "word/e.bin")],
+        parts={"word/e.bin": equation_object()},
+    )
+    result = convert(path)
+    assert (result.markdown.strip(), codes(result)) == ("So $x+1$", [])

@@ -8,6 +8,7 @@ from tests.ooxml.builders import (
     CHART_MARKDOWN,
     chart,
     codes,
+    equation_object,
     line,
     markdown,
     png,
@@ -187,3 +188,13 @@ def test_a_logo_on_every_slide_appears_once(top, count):
         slide(picture), slide(picture), links=[("i", "image", "a.png")], parts={"a.png": png()}
     )
     assert markdown(deck).count("![") == count
+
+
+def test_an_equation_editor_object_is_latex():
+    embedded = '<a:graphicData uri="x/ole"><p:oleObj progId="Equation.3" r:id="e"/></a:graphicData>'
+    path = pptx(
+        slide(title("T") + frame(f"<a:graphic>{embedded}</a:graphic>")),
+        links=[("e", "oleObject", "ppt/e.bin")],
+        parts={"ppt/e.bin": equation_object()},
+    )
+    assert markdown(path) == "## T\n\n$$\nx+1\n$$"

@@ -6,18 +6,24 @@ from markitai.context import Context
 from markitai.document import Block, Math, Paragraph
 from markitai.errors import MarkitaiError
 from markitai.readers.office.compound import SIGNATURE, Storage, overruns_as_damage
+from markitai.readers.ooxml.visibility import warn_embedded
 from markitai.source import Source
 
 
 def object_blocks(stored: Storage | bytes, context: Context, *places: str) -> list[Block]:
     """Empty, with a warning, where the caller should show the object's picture instead."""
     with suppress(MarkitaiError), overruns_as_damage(""):
-        if isinstance(stored, bytes):  # RTF puts a header of its own first
-            stored = Storage.open(Source("", data=stored[stored.find(SIGNATURE) :]))
-        if blocks := _equation(stored) or _workbook(stored, context):
+        storage = _opened(stored) if isinstance(stored, bytes) else stored
+        if blocks := _equation(storage) or _workbook(storage, context):
             return blocks
-    context.warn("embedded_object", "An embedded object is shown by its preview only", *places)
+    warn_embedded(context, *places)
     return []
+
+
+def object_equation(stored: bytes) -> Math | None:
+    with suppress(MarkitaiError), overruns_as_damage(""):
+        return as_equation(_equation(_opened(stored)))
+    return None
 
 
 def as_equation(blocks: list[Block]) -> Math | None:
@@ -26,6 +32,11 @@ def as_equation(blocks: list[Block]) -> Math | None:
         case [Paragraph([Math() as equation])]:
             return equation
     return None
+
+
+def _opened(stored: bytes) -> Storage:
+    """RTF puts a header of its own first."""
+    return Storage.open(Source("", data=stored[stored.find(SIGNATURE) :]))
 
 
 def _equation(storage: Storage) -> list[Block]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from markitai.document import Block, Paragraph, Picture
+from markitai.document import Block, Math, Paragraph, Picture
 from markitai.readers.ooxml.names import A, R, local_name
 from markitai.readers.ooxml.package import Element, Package
 
@@ -50,9 +50,15 @@ class Graphics:
                 return smartart_blocks(self.package, name)
         return []
 
-    def warn_embedded(self, *places: int | str) -> None:
-        message = "An embedded object is shown by its preview only"
-        self.package.context.warn("embedded_object", message, *places)
+    def equation(self, part: str, holder: Element) -> Math | None:
+        """One made with Equation Editor, which documents from before 2007 keep as an object."""
+        for embedded in holder.iter("{*}OLEObject", "{*}oleObj"):
+            if (embedded.get("ProgID") or embedded.get("progId", "")).startswith("Equation."):
+                from markitai.readers.office.embedded import object_equation
+
+                stored = self.package.optional(self.package.target(part, embedded.get(R + "id")))
+                return object_equation(stored) if stored else None
+        return None
 
 
 def alt_text(properties: Element | None) -> str:

@@ -1,4 +1,4 @@
-"""When text is there but cannot be seen."""
+"""When text is there but cannot be seen, or is seen but cannot be read."""
 
 from functools import lru_cache
 
@@ -27,3 +27,7 @@ def warn_invisible(context: Context, *places: int | str) -> None:
         "Text that is hidden from a reader was left out, as it may be a prompt injection",
         *places,
     )
+
+
+def warn_embedded(context: Context, *places: int | str) -> None:
+    context.warn("embedded_object", "An embedded object is shown by its preview only", *places)

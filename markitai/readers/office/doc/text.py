@@ -149,14 +149,18 @@ class TextReader:
         for first, last, changes in self.file.runs(start, min(mark + 1, len(self.text))):
             look = self._look(style, changes)
             gone = look.deleted or bool(look.properties.get(sprm.VANISHED))
-            for match in _PIECE.finditer(self.text, first, min(last, mark)):
+            if (text := self.text[first : min(last, mark)]).isprintable():
+                if text:
+                    self._add_text(text, look, reading)
+                continue
+            for match in _PIECE.finditer(text):
                 piece = match[0]
                 if piece[0] >= " " or piece[0] == "\t" or piece in _CHARACTERS:
                     self._add_text(_CHARACTERS.get(piece, piece), look, reading)
                 elif piece in _FIELD_MARKS:
                     self._field_mark(piece, look, reading)
                 elif not look.deleted:
-                    self._anchored(piece, match.start(), look, reading)
+                    self._anchored(piece, first + match.start(), look, reading)
         return gone
 
     def _add_text(self, text: str, look: Look, reading: _Reading) -> None:

@@ -1,6 +1,7 @@
 """OpenDocument's XML namespaces, and the values of its attributes."""
 
 import re
+from functools import lru_cache
 
 from markitai.readers.ooxml.package import Element
 
@@ -24,6 +25,7 @@ def lengths(value: str | None) -> list[float]:
     return [float(number) * _POINTS[unit] for number, unit in _LENGTH.findall(value or "")]
 
 
+@lru_cache(maxsize=4096)
 def points(value: str | None, default: float = 0) -> float:
     return lengths(value)[0] if value and _LENGTH.match(value) else default
 

@@ -146,7 +146,8 @@ class Styles:
 def _indent(level: Element) -> float:
     """From the margin to an item's text, in either way that OpenDocument states it."""
     names = (FO + "margin-left", TEXT + "space-before", TEXT + "min-label-width")
-    return sum(points(inner.get(name)) for inner in level.iterdescendants() for name in names)
+    stated = (inner.get(name) for inner in level.iterdescendants() for name in names)
+    return sum(map(points, filter(None, stated)))
 
 
 def background(properties: dict[str, str]) -> str:

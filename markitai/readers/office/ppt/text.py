@@ -16,7 +16,7 @@ from markitai.readers.office.ppt.formatting import Fields
 from markitai.readers.ooxml.lists import Depth, spell_number
 from markitai.readers.ooxml.symbols import drawn_text, is_monospaced
 
-TITLES, NOTES_TEXT, OTHER_TEXT = (0, 6), 2, 4
+TITLES, OTHER_TEXT = (0, 6), 4
 ACTION = 0x0FF2
 _WIDE_TEXT, _NARROW_TEXT, _FORMATTING, _ACTION_HEAD, _ACTION_RANGE = (
     0xFA0,

@@ -16,8 +16,10 @@ Node: TypeAlias = "str | bytes | Control | Group"  # bytes are binary data
 class Group(list[Node]):
     """`name` is the first control word, and `optional` says that `\\*` came before it."""
 
-    name = b""
-    optional = False
+    __slots__ = ("name", "optional")
+
+    def __init__(self) -> None:
+        self.name, self.optional = b"", False
 
     def groups(self, name: bytes | None = None) -> Iterator["Group"]:
         return (node for node in self if type(node) is Group and name in (None, node.name))
@@ -68,7 +70,6 @@ _UNREAD = frozenset(
 _LATE_NAMES = frozenset(b"field fldinst fldrslt footnote pict object listtext pntext".split())
 _DECODING = frozenset(b"f uc plain fcharset cpg ansicpg deff mac pc pca".split())
 _SYMBOL_CHARSET = 2
-_DOUBLE_BYTE_PAGES = (932, 936, 949, 950)
 
 
 def parse(data: bytes, words: Container[bytes], name: str, context: Context) -> Group:
@@ -80,6 +81,7 @@ class _Parser:
     def __init__(self, data: bytes, words: Container[bytes], name: str, context: Context) -> None:
         self.data, self.words, self.name, self.context = data, words, name, context
         self.take_apart = cache(self._take_apart)
+        self.deepest = min(context.options.limits.max_element_depth, 200)
         self.group = Group()
         self.outer: list[tuple[Group, int, int]] = []
         self.font, self.default_font, self.page = -1, -1, 1252
@@ -150,15 +152,15 @@ class _Parser:
         nodes: list[Node] = [_CHARACTERS.get(control[0], control) for control in kept]
         name = next((control for control in controls if control[0] in _LATE_NAMES), controls[0])
         decoding = [(word, number or 0) for word, number in controls if word in _DECODING]
-        match controls:
-            case [*_, (b"dbch", _), (b"af", int(font))]:  # the font for double-byte text
-                decoding.append((b"af", font))
         return name, nodes, decoding
 
     def _flush(self) -> None:
         if self.raw:
             page = self.font_pages.get(self.font, self.page)
-            self.group.append(self.raw.decode(codec(page), "replace"))
+            # Most code pages are decoded by way of Python code, and ASCII is not.
+            self.group.append(
+                self.raw.decode("ascii" if self.raw.isascii() else codec(page), "replace")
+            )
             self.raw.clear()
 
     def _brace(self, brace: bytes) -> bool:
@@ -171,8 +173,8 @@ class _Parser:
                 self.group, self.font, self.fallback_length = self.outer.pop()
                 return True
             return bool(self.outer) and self._has_stray_braces
-        limit = self.context.options.limits.max_element_depth
-        if len(self.outer) >= min(limit, 200):
+        if len(self.outer) >= self.deepest:
+            limit = self.context.options.limits.max_element_depth
             raise limit_exceeded(f"{self.name} is nested too deeply", "max_element_depth", limit)
         self.outer.append((self.group, self.font, self.fallback_length))
         self.group.append(inner := Group())
@@ -193,7 +195,7 @@ class _Parser:
             self.group.append(_CHARACTERS[symbol])
 
     def _obey(self, word: bytes, number: int) -> None:
-        if word == b"f" or (word == b"af" and self.font_pages.get(number) in _DOUBLE_BYTE_PAGES):
+        if word == b"f":
             self.font = number
         elif word == b"plain":
             self.font = self.default_font

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeAlias
 
 from markitai import document
@@ -72,6 +72,7 @@ class TextReader:
         self.margins: dict[bytes, list[list[Block]]] = {b"header": [], b"footer": []}
         self._comment_author = ""
         self._bookmarks = Bookmarks()
+        self._look = cache(self._resolve_look)
         self._has_invisible = False
 
     def read(self) -> list[Block]:
@@ -190,16 +191,22 @@ class TextReader:
         if settings.get(b"v") or (self._is_unreadable(settings) and not text.isspace()):
             self._has_invisible |= not text.isspace()
             return
+        style, size, symbol_font = self._look(*settings.items())
+        span = Span(drawn_text(text, symbol_font) if symbol_font else text, style, now.fields.link)
+        if span.link:
+            self._bookmarks.follow(span)
+        now.entry.inlines.append(span)
+        if size > now.entry.size:
+            now.entry.size = size
+
+    def _resolve_look(self, *changes: tuple[bytes, int]) -> tuple[int, int, str]:
+        """The style and size of a run, and its font if that is one of symbols."""
+        settings = dict(changes)
         font = self.tables.fonts.get(settings.get(b"f", -1), "")
         style = document.CODE * is_monospaced(font)
-        for word in _STYLE_BITS.keys() & settings.keys():
-            style |= _STYLE_BITS[word] if settings[word] else 0
-        span = Span(
-            drawn_text(text, font) if is_symbol_font(font) else text, style, now.fields.link
-        )
-        self._bookmarks.follow(span)
-        now.entry.inlines.append(span)
-        now.entry.size = max(now.entry.size, settings.get(b"fs", 24))
+        for word, bit in _STYLE_BITS.items():
+            style |= bit if settings.get(word) else 0
+        return style, settings.get(b"fs", 24), font if is_symbol_font(font) else ""
 
     def _is_unreadable(self, settings: Settings) -> bool:
         if 0 < settings.get(b"fs", 24) <= 2 * LARGEST_UNREADABLE:

@@ -16,7 +16,7 @@ from markitai.readers.ooxml.names import (
     local_name,
 )
 from markitai.readers.ooxml.package import Element
-from markitai.readers.ooxml.visibility import WHITE, warn_invisible
+from markitai.readers.ooxml.visibility import WHITE, warn_embedded, warn_invisible
 
 _NAMED = dict.fromkeys(("bg1", "lt1", "white"), WHITE)
 _WITHOUT_CONTENT = {
@@ -65,7 +65,7 @@ class Drawings:
                 if text := element.get("string"):
                     self.blocks.append(Paragraph([text]))
             elif name == "OLEObject":
-                self._graphics.warn_embedded()
+                warn_embedded(package.context)
             elif name == "graphicData" and (framed := self._graphics.framed(self._part, element)):
                 self.blocks += framed
             elif element.tag == ALTERNATE_CONTENT:

@@ -179,6 +179,8 @@ class Runs:
             key = (name.removesuffix("Reference"), piece.get(W + "id", ""))
             if key[1] in self._parts.notes(key[0])[1]:
                 out.append(NoteRef(cited.setdefault(key, str(len(cited) + 1))))
+        elif name == "object" and (equation := self._parts.graphics.equation(self._part, piece)):
+            out.append(equation)
         elif name in ("drawing", "pict", "object"):
             drawings = Drawings(self._parts.graphics, self._part, self._read_story)
             drawings.read([piece], link or self.fields.link)

@@ -33,7 +33,7 @@ from markitai.readers.ooxml.pptx.templates import (
 )
 from markitai.readers.ooxml.slides import Box, reading_order
 from markitai.readers.ooxml.text import TextReader, link_whole
-from markitai.readers.ooxml.visibility import blends_in, warn_invisible
+from markitai.readers.ooxml.visibility import blends_in, warn_embedded, warn_invisible
 
 _SHAPE, _GROUP, _PICTURE, _FRAME = P + "sp", P + "grpSp", P + "pic", P + "graphicFrame"
 _NOTHING_INHERITED = Inheritance([], [], None)
@@ -232,7 +232,9 @@ class SlideReader:
         if (table := child(data, A + "tbl")) is not None:
             return self._read_table(table)
         if data.get("uri", "").endswith("/ole"):
-            self._graphics.warn_embedded(self._place)
+            if equation := self._graphics.equation(self._part, data):
+                return [Paragraph([equation])]
+            warn_embedded(self._graphics.package.context, self._place)
         return self._graphics.framed(self._part, data) or self._read_picture(frame)
 
     def _read_table(self, table: Element) -> list[Block]:
