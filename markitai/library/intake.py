@@ -46,7 +46,7 @@ class Name(NamedTuple):
 
 
 def is_markdown(path: str | Path) -> bool:
-    return os.fspath(path).lower().endswith((".md", ".markdown"))
+    return os.fspath(path).lower().endswith((".md", ".markdown", ".mdx", ".mdown", ".mkd"))
 
 
 def is_decrypted(markdown_file: Path) -> bool:

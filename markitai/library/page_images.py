@@ -1,13 +1,16 @@
 """A page of a document as a picture."""
 
+import asyncio
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from markitai import conversion, history
 from markitai.context import Context
 from markitai.errors import MarkitaiError
 from markitai.history import Entry
+from markitai.library.documents import Library
 from markitai.library.intake import is_markdown
 from markitai.options import Options
 from markitai.pipeline import Pipeline
@@ -19,10 +22,19 @@ _MOST_KEPT = 20
 
 
 async def page_image(
-    pipeline: Pipeline, source: Source, origin: Entry, number: int, options: Options
+    library: Library, source: Source, origin: Entry, number: int, options: Options
 ) -> bytes:
+    """The work outlives a call that times out, as LibreOffice can take longer than clients wait."""
     if source.path and is_markdown(source.path):
         source = _original(origin, options)
+    key = number, library.key_of(source.url or str(source.path), options)
+    work = partial(_fetch_and_draw, library.pipeline, source, number, options)
+    return await asyncio.shield(library.in_background(key, work))
+
+
+async def _fetch_and_draw(
+    pipeline: Pipeline, source: Source, number: int, options: Options
+) -> bytes:
     if source.url:
         source = (await pipeline.fetcher.fetch(source.url, options)).source
     with conversion.scratch_folder() as scratch:

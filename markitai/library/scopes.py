@@ -22,6 +22,7 @@ from markitai.sources.local import confine
 
 _FAILURES_SHOWN = 3
 _FEW_DOCUMENTS = 30
+_UNEXPECTED_SKIPS = ("skipped_too_deep", "skipped_link", "skipped_unreadable")
 
 
 class Files(NamedTuple):
@@ -59,8 +60,9 @@ class Searcher:
                 walk = Walk(options, output=within.path)
                 paths = await asyncio.to_thread(_paths_in, walk, within.path)
                 files, status = await self._gather(Files(paths), options, deadline)
-                if too_deep := [n.text() for n in walk.notices() if n.code == "skipped_too_deep"]:
-                    status["warnings"] = status.get("warnings", []) + too_deep
+                notices = (n for n in walk.notices() if n.code in _UNEXPECTED_SKIPS or not paths)
+                if skipped := [notice.text() for notice in notices]:
+                    status["warnings"] = status.get("warnings", []) + skipped
             else:
                 continuing = bool(request.cursor)
                 held = await self._library.hold(within, options, progress, continuing=continuing)

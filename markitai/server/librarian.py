@@ -72,8 +72,9 @@ class Librarian:
         self._tidying = asyncio.get_running_loop().call_later(_IDLE_SECONDS, _release_memory)
 
     def close(self) -> None:
-        for pending in filter(None, (self._timer, self._tending, self._tidying)):
-            pending.cancel()
+        for pending in (self._timer, self._tending, self._tidying):
+            if pending:
+                pending.cancel()
         if "library" in vars(self):
             self.library.close()
 

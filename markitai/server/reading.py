@@ -134,16 +134,14 @@ async def _page_image(call: Call) -> Reply:
 
     options = _options(call)
     source = call.service.source(call.arguments["file"], "file", options)
+    library = librarian_of(call.service).library
     try:
-        library = librarian_of(call.service).library
         reply, origin = await library.read(source, options, text_of_page, call.progress)
     except MarkitaiError as error:
         if error.code != "NEEDS_OCR":  # a scan is just what an agent needs to see
             raise
         reply, origin = {}, {}
-    call.images.append(
-        await page_image(call.service.pipeline, source, origin, int(number), options)
-    )
+    call.images.append(await page_image(library, source, origin, int(number), options))
     return reply or {"markdown": "", "page": int(number), "next_cursor": None}
 
 

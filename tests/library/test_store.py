@@ -154,3 +154,18 @@ async def test_a_conversion_without_the_cache_does_not_hide_later_ones(library, 
     await searcher.search(Request("aa"), None, options())
     assert cli(tmp_path / "b.txt", "-o", tmp_path / "out").returncode == 0
     assert (await searcher.search(Request("bb"), None, options()))["results"]
+
+
+async def test_a_folder_search_says_what_it_passed_over(library, tmp_path):
+    folder = notes(tmp_path / "notes", 1)
+    (folder / "elsewhere.md").symlink_to(notes(tmp_path / "other", 1) / "0.md")
+    (folder / ".hidden.md").write_text("common")
+    reply = await Searcher(library, None).search(Request("common"), locate(folder), options())
+    (warning,) = reply["warnings"]
+    assert reply["documents"] == 1 and "elsewhere.md" in warning
+
+
+@pytest.mark.parametrize("name", ["a.MD", "a.markdown", "a.mdx"])
+async def test_markdown_is_read_as_it_is_under_any_of_its_names(library, tmp_path, name):
+    (tmp_path / name).write_text("# A\n* one\n")
+    assert await read(library, tmp_path / name, options()) == "# A\n* one\n"
