@@ -17,7 +17,7 @@ from typing import Any, BinaryIO, NamedTuple, TextIO
 
 from markitai import context, history
 from markitai.history import Entry
-from markitai.library.store import Store, counter, id_range, set_counter
+from markitai.library.store import Store, checksum, counter, id_range, set_counter
 from markitai.library.structure import Scanner
 from markitai.library.terms import index_text
 from markitai.options import Options
@@ -143,10 +143,13 @@ def _fill(database: sqlite3.Connection, number: int, stream: TextIO, origin: Ent
     frontmatter = _read_frontmatter(stream)
     scanner = Scanner()
     passages = scanner.passages(frontmatter, iter(partial(stream.readline, _LONGEST_PIECE), ""))
-    rows = ((base | p.start << 1 | p.opens_section, p.line, p.table, p.text) for p in passages)
+    rows = (
+        (base | p.start << 1 | p.opens_section, p.line, p.table, checksum(*p[:3]), p.text)
+        for p in passages
+    )
     count = 0
     while batch := list(islice(rows, _PASSAGES_AT_ONCE)):
-        database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", batch)
+        database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", batch)
         count += len(batch)
         context.host.tick()
     database.executemany(

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from markitai.errors import MarkitaiError
 from markitai.options import Options
@@ -33,7 +34,7 @@ CREATE TABLE IF NOT EXISTS names (
     PRIMARY KEY (source, variant, scope)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS names_by_key ON names (key);
 CREATE TABLE IF NOT EXISTS passages (
-    id INTEGER PRIMARY KEY, line INTEGER, header INTEGER, text TEXT);
+    id INTEGER PRIMARY KEY, line INTEGER, header INTEGER, checksum INTEGER, text TEXT);
 CREATE TABLE IF NOT EXISTS headings (
     id INTEGER PRIMARY KEY, stop INTEGER, line INTEGER, level INTEGER, path TEXT);
 CREATE TABLE IF NOT EXISTS code (
@@ -49,6 +50,8 @@ COMMIT;
 """
 _WAIT_MS = 30_000
 _UNUSABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM", "PROTOCOL")
+# SQLite checks the structure of its pages, but returns whatever values they hold.
+_SIGNS_OF_DAMAGE = (sqlite3.DatabaseError, json.JSONDecodeError, TypeError, AttributeError)
 # Text takes about twice its size with its index, and room is kept for words of evicted text.
 _TEXT_SHARE = 0.4
 _EVICTED_SHARE = 0.15
@@ -93,7 +96,7 @@ class Store:
         try:
             with closing(_connect(self.path)) as database:
                 yield database
-        except sqlite3.DatabaseError as error:
+        except _SIGNS_OF_DAMAGE as error:
             kind = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
             if kind.startswith(_UNUSABLE):
                 raise StoreUnusable(str(error)) from error
@@ -182,6 +185,10 @@ class Held(NamedTuple):
 
 def id_range(document: int) -> tuple[int, int]:
     return document << DOCUMENT_SHIFT, document << DOCUMENT_SHIFT | POSITION_MASK
+
+
+def checksum(start: int, line: int, text: str) -> int:
+    return crc32(text.encode(), start + line)
 
 
 def counter(database: sqlite3.Connection, name: str) -> Any:

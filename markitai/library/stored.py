@@ -6,11 +6,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from markitai.library.store import POSITION_MASK, StoreLost, id_range
+from markitai.library.store import POSITION_MASK, StoreLost, checksum, id_range
 
 PATH_SEPARATOR = " > "
 _LONGEST_CAPTION = 200
 _LONGEST_PATH = 400
+_PASSAGE = "line, header, checksum, text"
 
 
 class Piece(NamedTuple):
@@ -70,11 +71,15 @@ class Stored:
 
     def text(self, start: int, end: int) -> str:
         first = self.piece_at(start).start
-        rows = self._between("passages", "text", first, end)
-        return "".join(text for _, text in rows)[start - first : end - first]
+        rows = self._between("passages", _PASSAGE, first, end)
+        text = "".join(_intact(*row).text for row in rows)
+        if first + len(text) < min(end, self.length):
+            raise sqlite3.DatabaseError("a passage is missing")
+        return text[start - first : end - first]
 
     def piece_at(self, position: int) -> Piece:
-        return Piece(*self._before("passages", "line, header, text", position) or (0, 1, None, ""))
+        row = self._before("passages", _PASSAGE, position)
+        return _intact(*row) if row else Piece(0, 1, None, "")
 
     def line_at(self, position: int) -> int:
         piece = self.piece_at(position)
@@ -146,3 +151,9 @@ class Stored:
             f"SELECT (id & {POSITION_MASK}) >> 1, {columns} FROM {table} WHERE id >= ? AND id < ?",
             [self._base | start << 1, self._base | end << 1],
         )
+
+
+def _intact(start: int, line: int, header: int | None, expected: int, text: str) -> Piece:
+    if checksum(start, line, text) != expected:
+        raise sqlite3.DatabaseError("a passage is damaged")
+    return Piece(start, line, header, text)

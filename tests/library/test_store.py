@@ -46,7 +46,9 @@ def size_of(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-@pytest.mark.parametrize("damage", ["deleted", "garbage", "cut short", "scribbled on", "blocked"])
+@pytest.mark.parametrize(
+    "damage", ["deleted", "garbage", "cut short", "scribbled on", "text", "facts", "blocked"]
+)
 async def test_losing_the_store_loses_nothing(library, tmp_path, home, damage):
     file = notes(tmp_path, 1, 5000) / "0.md"
     await read(library, file, options())
@@ -57,6 +59,7 @@ async def test_losing_the_store_loses_nothing(library, tmp_path, home, damage):
         (home / "py-cache").write_text("a file where the folder should be")
     elif damage != "deleted":
         left = {"garbage": b"x" * 9000, "cut short": data[:20000]}
+        left |= {"text": data.replace(b"common", b"comet!"), "facts": data.replace(b'{"', b"{{")}
         database.parent.mkdir(parents=True)
         database.write_bytes(left.get(damage, data[:16384] + b"\xff" * (len(data) - 16384)))
     assert await read(library, file, options()) == file.read_text()
