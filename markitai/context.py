@@ -10,7 +10,7 @@ from markitai import pictures
 from markitai.document import Picture
 from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
-from markitai.storage import remove_abandoned_scratch
+from markitai.storage import remove_abandoned_scratch, write_atomically
 
 Part = TypeVar("Part")
 Outcome = TypeVar("Outcome")
@@ -61,11 +61,14 @@ class Context:
         """Store a picture as an asset. None if it is filtered out, or unreadable (which warns)."""
         if self.options.output.text_only and not self.options.ocr.enabled:
             return None
+        folder = self.scratch() if self.options.output.text_only else self.assets_dir
         try:
-            path = pictures.store_picture(data, self.assets_dir, self.options)
+            path = pictures.store_picture(data, folder, self.options)
         except pictures.UnreadablePicture:
             self.warn("picture_skipped", "A picture that is damaged or too large was left out")
             return None
+        if path and self.options.ocr.enabled:  # OCR needs the detail that shrinking loses
+            write_atomically(self.scratch() / path.name, data)
         return Picture(path, alt=alt) if path else None
 
     def attachment(self, data: bytes, extension: str) -> Path:

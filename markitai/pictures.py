@@ -48,8 +48,7 @@ def store_picture(data: bytes, folder: Path, options: Options) -> Path | None:
         if is_too_small(*image.size, settings):
             return None
         oversized = image.width > settings.max_width or image.height > settings.max_height
-        # OCR reads the stored file, so it must keep its detail.
-        shrink = oversized and settings.compress and not options.ocr.enabled
+        shrink = oversized and settings.compress
         extension = _VIEWABLE.get(image.format or "")
         if shrink or not extension or image.mode == "CMYK":
             data, extension = _encode(image, settings, shrink=shrink)

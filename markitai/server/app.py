@@ -36,6 +36,10 @@ _WARM_MODULES = (
     "pymupdf",
     "markitai.readers.pdf",
     "markitai.readers.ooxml.docx",
+    "hashlib",
+    "tempfile",
+    "PIL.ImageOps",
+    *(f"PIL.{kind}ImagePlugin" for kind in ("Jpeg", "Png", "Bmp", "Gif", "Ppm")),
 )
 _WARM_WORKERS = 4
 _WARM_AFTER_SECONDS = 0.1  # the handshake comes first

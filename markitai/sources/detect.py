@@ -140,7 +140,7 @@ def detect(source: Source, context: Context, *, plugins: bool = True) -> Source:
     with source.open() as stream:
         head = stream.read(_HEAD_BYTES)
         if head.startswith((b"PK\3\4", b"PK\5\6", b"PK\7\x08")):
-            found = _zip_format(stream, source, named)
+            found = named if _lists_main_part(stream, named) else _zip_format(stream, source, named)
         elif head.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"):
             found = _ole_format(stream, source, named)
         else:
@@ -272,6 +272,16 @@ def _is_mail(head: bytes) -> bool:
     fields = {name.lower() for name in re.findall(_MAIL_FIELD, header)}
     # A memo has From, To and Subject too; only software writes the others.
     return len(fields) > 1 and not fields.isdisjoint((b"received", b"message-id", b"mime-version"))
+
+
+def _lists_main_part(stream: BinaryIO, named: str) -> bool:
+    """A glance at the zip's directory. Parsing it, as the reader will, costs ten times as much."""
+    stream.seek(max(stream.seek(0, 2) - (1 << 14), 0))
+    tail = stream.read()
+    for part, found in _MAIN_PARTS.items():
+        if found == named and (at := tail.rfind(part.encode())) >= 46:
+            return tail[at - 46 : at - 42] == b"PK\1\2" and tail[at - 18] == len(part)
+    return False
 
 
 def _zip_format(stream: BinaryIO, source: Source, named: str) -> str:
