@@ -102,6 +102,7 @@ def _check_ocr(options: Options, fix: bool) -> Finding:
         from markitai.ocr.pages import load_recognizer
 
         script = script_of(options.ocr.lang)
+        needed |= script != BUILT_IN
         if not (fix or options.ocr.model_dir or model_files.find_recognizer(script, options)):
             message = f'The recogniser for "{options.ocr.lang}" will be downloaded on first use.'
             return Finding("warning", message, "markitai doctor --fix")

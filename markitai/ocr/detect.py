@@ -17,6 +17,7 @@ _LEAST_SHORT_SIDE = 448  # so that a long screenshot or receipt is not shrunk to
 _LEAST_SCALE, _MOST_SCALE = 0.125, 1.5
 _LEAST_HEIGHT = 16  # of a strip as the detector sees it; below this it joins and misses lines
 _WANTED_HEIGHT = 21
+_CLOSEST_LOOK_PIXELS = 5_000_000
 _TILE_PIXELS = 480_000  # the detector's memory grows with its input
 _TILE_MARGIN = 32
 _FAINTEST_MARK, _BLANK_KEPT = 12, 16  # grey levels; pixels
@@ -34,6 +35,11 @@ class Strip(NamedTuple):
     angle: float  # radians clockwise, within an eighth of a turn
     likelihood: float = 1  # that it is text
 
+    @property
+    def length(self) -> float:
+        """In heights, which is roughly half the number of Latin letters."""
+        return self.width / self.height
+
 
 def find_strips(pixels: Pixels, context: Context) -> list[Strip]:
     """Look at a small copy, and again more closely if the print proves small."""
@@ -50,6 +56,10 @@ def find_strips(pixels: Pixels, context: Context) -> list[Strip]:
     if height < _LEAST_HEIGHT and closer > 1.1 * scale:
         return _strips_at(pixels, closer, context)
     return strips
+
+
+def find_small_print(pixels: Pixels, context: Context) -> list[Strip]:
+    return _strips_at(pixels, min(1, math.sqrt(_CLOSEST_LOOK_PIXELS / pixels.size)), context)
 
 
 def _strips_at(pixels: Pixels, scale: float, context: Context) -> list[Strip]:

@@ -8,28 +8,30 @@ import numpy as np
 
 from markitai.context import Context
 from markitai.layout.boxes import overlap
-from markitai.ocr.detect import Strip, find_strips
+from markitai.ocr.detect import Strip, find_small_print, find_strips
 from markitai.ocr.ink import measure
 from markitai.ocr.marks import Marks
 from markitai.ocr.networks import LINE_HEIGHT, Recognizer
-from markitai.ocr.pixels import Pixels
+from markitai.ocr.pixels import Pixels, dark_mask
 from markitai.ocr.reading import ASCENT, DESCENT, Reading, TextLine
 from markitai.ocr.recognize import Transcript, cut_out, transcribe
-from markitai.ocr.scripts import is_doubtful
+from markitai.ocr.scripts import is_doubtful, is_lost
 from markitai.ocr.spelling import respell
 from markitai.ocr.strays import read_stray
 
 _LEAST_CONFIDENCE, _LEAST_CONFIDENCE_ALONE = 0.5, 0.7
 _SURE = 0.9
+_LARGE = 2_500_000  # pixels; the first look at more than this can blur lines together
 
 
 def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Reading:
     sheet = _Sheet(pixels, find_strips(pixels, context), recognizer)
-    sheet.set_upright()
-    transcripts = []
-    for strip in sheet.strips:
-        transcripts.append(sheet.transcribe(strip))
-        context.tick()
+    transcripts = sheet.transcribe_all(context)
+    if pixels.size > _LARGE and sheet.is_clotted():
+        closer = _Sheet(pixels, find_small_print(pixels, context), recognizer)
+        found = closer.transcribe_all(context)
+        if _sure_characters(found) > _sure_characters(transcripts):
+            sheet, transcripts = closer, found
     respelled = zip(sheet.strips, respell(transcripts), strict=True)
     lines = [line for strip, transcript in respelled if (line := sheet.read(strip, transcript))]
     height, width = sheet.pixels.shape
@@ -45,6 +47,10 @@ def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Rea
         lines += filter(None, [read_stray(box, level, lines, recognizer) for box in strays])
     skew = math.degrees(sheet.skew)
     return Reading(width, height, lines, rules, illustrations, sheet.turns, skew, doubtful)
+
+
+def _sure_characters(transcripts: list[Transcript]) -> int:
+    return sum(len(each.text) for each in transcripts if each.confidence > _SURE)
 
 
 def _lies_on(upper: Strip, lower: Strip) -> bool:
@@ -63,7 +69,29 @@ class _Sheet:
         self.skew = 0.0
         self._transcripts: dict[Strip, Transcript] = {}
 
-    def set_upright(self) -> None:
+    def transcribe_all(self, context: Context) -> list[Transcript]:
+        self._set_upright()
+        for strip in self.strips:
+            self.transcribe(strip)
+            context.tick()
+        self.strips = [strip for strip in self.strips if not self._is_dotted_line(strip)]
+        return list(map(self.transcribe, self.strips))
+
+    def _is_dotted_line(self, strip: Strip) -> bool:
+        """Leaders and dashed rules read as badly as a foreign script, but their ink is flat."""
+        if strip.length < 4 or any(map(str.isalnum, self.transcribe(strip).text)):
+            return False
+        ink = dark_mask(cut_out(self.pixels, strip)).mean(axis=1)
+        return bool((np.abs(ink - ink[0]) > 0.05).mean() < 0.3)
+
+    def is_clotted(self) -> bool:
+        """From too far, a paragraph of small print looks like one stubby, unreadable word."""
+        clots = [s for s in self.strips if s.length < 8 and self.transcribe(s).confidence < 0.7]
+        return sum(s.width * s.height for s in clots) > 0.3 * sum(
+            s.width * s.height for s in self.strips
+        )
+
+    def _set_upright(self) -> None:
         """Vertical Chinese or Japanese is turned too: its columns then read as lines, in order."""
         tall = sum(strip.height for strip in self.strips if strip.height > 2 * strip.width)
         wide = sum(strip.width for strip in self.strips if strip.width > 2 * strip.height)
@@ -125,8 +153,11 @@ class _Sheet:
         if strip.height > 1.5 * strip.width and (line := self._read_sideways(strip, transcript)):
             return line
         # Specks and punch holes come out as a character or two.
-        least = _LEAST_CONFIDENCE if len(transcript.text) > 2 else _LEAST_CONFIDENCE_ALONE
+        may_be_dirt = len(transcript.text) <= 2 and not {*"{}"} & {*transcript.text}
+        least = _LEAST_CONFIDENCE_ALONE if may_be_dirt else _LEAST_CONFIDENCE
         if transcript.confidence < least or not transcript.text:
+            return None
+        if is_lost(strip, transcript) and not any(map(str.isalnum, transcript.text)):
             return None
         cut = cut_out(self.pixels, strip)
         ink = measure(cut, transcript)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFilter, ImageOps, UnidentifiedImageError
 
 from markitai.errors import damaged, limit_exceeded
 from markitai.limits import Limits
@@ -79,10 +79,21 @@ def on_paper(image: Image.Image, mode: str) -> Image.Image:
         return image if image.mode == mode else image.convert(mode)
     image = image.convert("RGBA")
     alpha = image.getchannel("A")
-    counts = image.convert("L").histogram(alpha)
-    is_light = sum(counts[:200]) < 0.001 * sum(counts)  # made for a dark background
-    paper = Image.new(mode, image.size, "black" if is_light else "white")
+    if alpha.getextrema() == (255, 255):
+        return image.convert(mode)
+    paper = Image.new("L", image.size, _paper_level(image, alpha)).convert(mode)
     return Image.composite(image.convert(mode), paper, alpha)
+
+
+def _paper_level(image: Image.Image, alpha: Image.Image) -> int:
+    """White, unless the outlines of what is drawn show much better on black or grey."""
+    counts = image.convert("L").histogram(alpha.filter(ImageFilter.FIND_EDGES))
+
+    def shown(paper: int) -> float:
+        standing_out = sum(count for level, count in enumerate(counts) if abs(level - paper) > 55)
+        return standing_out * (1.05 if paper == 255 else 1)
+
+    return max((255, 0, 128), key=shown)
 
 
 @contextmanager
@@ -92,4 +103,4 @@ def _reported(name: str) -> Iterator[None]:
     except UnidentifiedImageError:
         raise damaged(name, "it is not a picture of a known type") from None
     except _DECODING_ERRORS as error:
-        raise damaged(name, f"its pixels cannot be decoded ({error})") from error
+        raise damaged(name, f"its pixels cannot be decoded ({str(error).strip()})") from error

@@ -8,6 +8,7 @@ from PIL import Image
 
 from markitai.context import Context
 from markitai.document import Picture
+from markitai.layout.boxes import holds_middle
 from markitai.layout.page import Page
 from markitai.ocr import model_files, networks, store
 from markitai.ocr.engine import read_pixels
@@ -63,7 +64,17 @@ def picture_page(
     page = typeset(reading, places[0] if places else 1, points_per_pixel(reading, dpi))
     if illustrated:
         store_illustrations(page, reading, lambda: image, context)
+        note_picture_text(page)
     return page
+
+
+def note_picture_text(page: Page) -> None:
+    """A picture with its text is not read again as part of an enclosing mail or archive."""
+    for figure in page.figures:
+        if figure.picture:
+            inside = [line for line in page.lines if holds_middle(figure.box, line.box)]
+            inside.sort(key=lambda line: (line.box[1], line.box[0]))
+            figure.picture.text = "\n".join(line.text for line in inside)
 
 
 def store_illustrations(

@@ -20,13 +20,28 @@ def grey_pixels(image: Image.Image) -> tuple[Pixels, float]:
     across, down = map(float, image.info.get("dpi") or (1, 1))
     if not (0 < across < 1e5 and 0 < down < 1e5):
         across = down = 1
-    grey, dpi = on_paper(image, "L"), max(across, down)
+    grey, dpi = _grey(image), max(across, down)
     shrink = math.ceil(math.sqrt(grey.width * grey.height / MOST_PIXELS))
     if shrink > 1:
         grey = grey.reduce(shrink)
     if image.format == "TIFF" and 1.2 < dpi / min(across, down) < 4.5:  # a fax
         grey = grey.resize((round(grey.width * dpi / across), round(grey.height * dpi / down)))
     return np.asarray(grey), dpi / shrink
+
+
+def _grey(image: Image.Image) -> Image.Image:
+    """Brightness, unless one colour shows far more: red on green is all one grey."""
+    if image.mode in ("RGB", "RGBA", "P"):
+        rows = image.resize((image.width, min(image.height, 48)), Image.Resampling.NEAREST)
+        rows = rows.convert("RGB")
+        brightness, *bands = map(_edge_strength, (rows.convert("L"), *rows.split()))
+        if max(bands) > 9 * brightness:
+            return on_paper(image, "RGB").getchannel(bands.index(max(bands)))
+    return on_paper(image, "L")
+
+
+def _edge_strength(band: Image.Image) -> float:
+    return float(np.square(np.diff(np.asarray(band, np.float32))).sum())
 
 
 def resized(pixels: Pixels, width: int, height: int) -> Pixels:

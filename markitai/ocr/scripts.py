@@ -11,6 +11,7 @@ _MISREAD_WORD = re.compile(
     r"[a-z][A-Z]|[A-Z]{2}[a-z]|[a-z][036][a-zA-Z]|[A-Za-z][α-ωΓ-Ω]|[α-ωΓ-Ω][A-Za-z]"
 )
 _SURELY_TEXT = 0.7  # below this are woven patterns and fences
+_CLEARLY_PRINT = 0.85
 _WORD = re.compile(r"[^\W_]{3,}")
 # Greek and Vietnamese lose their accented letters, and the rest is read with confidence. Each has
 # a sign that shows in what is left, and a letter that a recogniser for it must have.
@@ -24,11 +25,15 @@ _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 
 
 def is_doubtful(transcripts: Sequence[tuple[Strip, Transcript]], alphabet: list[str]) -> bool:
-    """Whether a good share of the long lines is misread."""
+    """Whether a line of print is lost, or a good share of the long lines is misread."""
+    lost = [strip.length for strip, transcript in transcripts if is_lost(strip, transcript)]
+    everything = sum(strip.length for strip, _ in transcripts)
+    if lost and (max(lost) > 6 or sum(lost) > everything / 3):
+        return True
     long = [
-        (strip.width / strip.height, transcript)
+        (strip.length, transcript)
         for strip, transcript in transcripts
-        if strip.width >= 4 * strip.height and strip.likelihood > _SURELY_TEXT
+        if strip.length >= 4 and strip.likelihood > _SURELY_TEXT
     ]
     text = " ".join(transcript.text for _, transcript in long)
     for sign, letter in _PARTLY_COVERED:
@@ -36,6 +41,12 @@ def is_doubtful(transcripts: Sequence[tuple[Strip, Transcript]], alphabet: list[
             return True
     misread = sum(length for length, transcript in long if _is_misread(length, transcript))
     return misread >= max(6, 0.25 * sum(length for length, _ in long))
+
+
+def is_lost(strip: Strip, transcript: Transcript) -> bool:
+    """Of a script that it lacks, a recogniser gives the punctuation, and is sure of that."""
+    is_print = strip.likelihood > _CLEARLY_PRINT and strip.length > 2
+    return is_print and len(transcript.text.replace(" ", "")) < 0.25 * strip.length
 
 
 def _is_misread(length: float, transcript: Transcript) -> bool:

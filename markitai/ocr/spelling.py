@@ -12,6 +12,11 @@ _LETTER_IN_NUMBER = re.compile(
     r"(?<=\d)[oOlIS](?=\d)|(?<![a-np-zA-Z])o(?=o*\d)|(?<=\d)o(?=o*(?:th|s)?\b)"
 )
 _DIGIT_IN_WORD = re.compile(r"(?<=[a-zA-Z])[015](?=[a-zA-Z]{2})|\b0(?=[a-zA-Z]{3})")
+# Without serifs, I and l are the same stroke, and the recogniser leans to l. "Cl" is chlorine.
+_L_IN_CAPITALS = re.compile(r"(?<=\b[A-Z][ABD-Z])l(?=[A-Z]*s?\b)|(?<=[A-Z]{2}[ABD-Z])l(?=[A-Z]*\b)")
+_L_IN_AI = re.compile(r"(?<=\bA)l\b(?![ -][A-Z][a-z])|(?<=[a-z]{2}A)l\b")  # but not Al Jazeera
+_ENGLISH = re.compile(r"\b(?:[Tt]he|and|of|is|for|with)\b")  # "Al" opens Spanish sentences
+_METALS = re.compile(r"\b(?:Fe|Cu|Mg|Zn|Ti|Si|Ni|[Aa]lloys?|[Aa]lumini?um)\b")
 _RARE = 0.012  # of a page's letters; French and Spanish have two or three times as many accents
 
 
@@ -19,7 +24,22 @@ def respell(transcripts: list[Transcript]) -> list[Transcript]:
     """Takes a whole page, which shows whether its language has accents."""
     letters = [each for line in transcripts for each in line.characters if each.isalpha()]
     is_plain = sum(not letter.isascii() for letter in letters) < _RARE * len(letters)
-    return [line._replace(characters=_respelled(line, is_plain)) for line in transcripts]
+    lines = [line._replace(characters=_respelled(line, is_plain)) for line in transcripts]
+    _restore_capital_i(lines)
+    return lines
+
+
+def _restore_capital_i(lines: list[Transcript]) -> None:
+    """One close call on a page shows that its typeface does not tell the two letters apart."""
+    if not any("I" in rivals and "l" in rivals for line in lines for rivals in line.rivals):
+        return
+    texts = ["".join(character[0] for character in line.characters) for line in lines]
+    page = " ".join(texts)
+    means_ai = _ENGLISH.search(page) and not _METALS.search(page)
+    for pattern in (_L_IN_CAPITALS, _L_IN_AI) if means_ai else (_L_IN_CAPITALS,):
+        for line, text in zip(lines, texts, strict=True):
+            for slip in pattern.finditer(text):
+                line.characters[slip.start()] = "I"
 
 
 def _respelled(line: Transcript, is_plain: bool) -> list[str]:

@@ -12,7 +12,7 @@ from markitai.options import Options
 from markitai.storage import private_dir, write_atomically
 from markitai.version import __version__
 
-_FORMAT = 1
+_FORMAT = 2
 # Each shelf is bounded on its own, so that storing a page never lists the whole cache.
 _SHELVES = 16
 

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 
-from markitai.document import BOLD
+from markitai.document import BOLD, CODE
 from markitai.layout.page import Box, Figure, Line, Page, Run, Shape, Word
+from markitai.ocr.listings import find_listings
 from markitai.ocr.reading import ASCENT, DESCENT, Reading, TextLine
 from markitai.ocr.regroup import regrouped
 from markitai.ocr.rules import is_upright, table_rules
@@ -33,16 +34,16 @@ def typeset(
     parts = _with_even_sizes(regrouped(reading.lines, sorted(filter(is_upright, rules))))
     body_size = _commonest_size(parts) if parts else 1
     body_stroke = _commonest_stroke([part for part in parts if part.size == body_size])
+    styles = [BOLD if _is_bold(part, body_size, body_stroke) else 0 for part in parts]
+    for listing in find_listings(parts):
+        size = _commonest_size([parts[index] for index in listing])
+        for index in listing:
+            parts[index], styles[index] = _resized(parts[index], size), CODE
     lines = []
     words: list[Word] = []
-    for part in parts:
-        ratio = part.size / body_size
-        plain_stroke = body_stroke * ratio ** (
-            0.85 if ratio > 1 else 0.4
-        )  # small type is cut heavy
-        is_bold = part.stroke > _BOLD_STROKE * plain_stroke > 0 and any(map(str.isalnum, part.text))
+    for part, style in zip(parts, styles, strict=True):
         box, text = placed(part.box), _TIGHT_BULLET.sub("• ", logical_order(part.text))
-        run = Run(box, text, round(part.size * scale * 2) / 2 or 0.5, BOLD if is_bold else 0)
+        run = Run(box, text, round(part.size * scale * 2) / 2 or 0.5, style)
         lines.append(Line(box, [run], text, upright=not part.sideways))
         words += [(*placed(word[:4]), logical_order(word[4])) for word in part.words]
     shapes = [Shape(placed(rule), stroked=True, is_rectangle=True) for rule in rules]
@@ -51,6 +52,18 @@ def typeset(
     # Layout takes lines that follow each other to belong together, so go down, not across.
     lines.sort(key=lambda line: (line.box[0] // 30, line.box[1]))
     return Page(number, width, height, lines, words.copy, shapes, figures, ocr=True)
+
+
+def _is_bold(line: TextLine, body_size: float, body_stroke: float) -> bool:
+    ratio = line.size / body_size
+    plain_stroke = body_stroke * ratio ** (0.85 if ratio > 1 else 0.4)  # small type is cut heavy
+    return line.stroke > _BOLD_STROKE * plain_stroke > 0 and any(map(str.isalnum, line.text))
+
+
+def _resized(line: TextLine, size: float) -> TextLine:
+    top, bottom = line.baseline - ASCENT * size, line.baseline + DESCENT * size
+    words = [(word[0], top, word[2], bottom, word[4]) for word in line.words]
+    return line._replace(size=size, words=line.words if line.sideways else words)
 
 
 def _commonest_size(lines: list[TextLine]) -> float:
@@ -80,8 +93,6 @@ def _with_even_sizes(lines: list[TextLine]) -> list[TextLine]:
             line = lines[index]
             tolerance = 1.11 if len(line.text) > 6 and _TALL.search(line.text) else 1.25
             if size / tolerance <= line.size <= size * tolerance:
-                top, bottom = line.baseline - ASCENT * size, line.baseline + DESCENT * size
-                words = [(w[0], top, w[2], bottom, w[4]) for w in line.words]
-                even[index] = line._replace(size=size, words=line.words if line.sideways else words)
+                even[index] = _resized(line, size)
                 left.remove(index)
     return even

@@ -31,13 +31,15 @@ def add_picture_text(document: Document, context: Context) -> None:
     if not paths:
         return
     found = context.spread(_read_picture, [(path, document.confidential) for path in paths])
-    if not any(found):
+    if not any(found) and not any(picture.text for picture in pictures):
         context.warn("ocr_no_text", "OCR found no text in the document's pictures")
     _insert(document.blocks, dict(zip(paths, found, strict=True)))
 
 
 def _read_picture(part: tuple[Path, bool], context: Context) -> list[Block]:
     path, secret = part
+    if (original := context.scratch_root / path.name).is_file():  # the stored one may be shrunk
+        path = original
     try:
         blocks = ocr.read_blocks(Source(path.name, path), context, secret=secret)
     except MarkitaiError as error:

@@ -1,8 +1,10 @@
 import base64
 import os
+import zipfile
 
 import pymupdf
 import pytest
+from PIL import Image
 
 from markitai.ocr import pages
 from tests.ocr.drawing import OCR, SENTENCE, body, codes, png, scan, scanned_pdf
@@ -68,6 +70,26 @@ def test_undecodable_text_is_read_from_its_pixels(tmp_path):
     pdf.save(tmp_path / "a.pdf")
     assert "undecodable_text" in codes(convert(tmp_path / "a.pdf"))
     assert body(convert(tmp_path / "a.pdf", OCR)) == SENTENCE
+
+
+def test_a_page_full_of_photographs_keeps_them(tmp_path):
+    pdf = pymupdf.open()
+    page = pdf.new_page(width=200, height=100)
+    for left, gradient in (2, Image.radial_gradient), (102, Image.linear_gradient):
+        page.insert_image((left, 2, left + 96, 98), stream=png(gradient("L")))
+    pdf.save(tmp_path / "a.pdf")
+    assert len(convert(tmp_path / "a.pdf", OCR).assets) == 2
+
+
+def test_a_figure_in_an_enclosed_pdf_is_read_once(tmp_path):
+    pdf = pymupdf.open()
+    page = pdf.new_page()
+    page.insert_text((72, 200), TYPED)
+    page.insert_image((72, 240, 372, 300), stream=png(scan(SENTENCE)))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.pdf", pdf.tobytes())
+    result = convert(tmp_path / "a.zip", OCR)
+    assert (result.markdown.count(SENTENCE), result.warnings) == (1, [])
 
 
 @pytest.fixture

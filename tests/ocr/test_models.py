@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -134,3 +135,12 @@ def test_doctor_fails_when_a_configured_part_is_missing(tmp_path, monkeypatch):
     done = cli("doctor")
     assert done.returncode == 1
     assert f"has no {KOREAN}" in done.stdout
+
+
+def test_doctor_fails_when_it_cannot_fetch_the_recogniser_asked_for(monkeypatch):
+    monkeypatch.setenv("MARKITAI_BROWSER_EXECUTABLE", sys.executable)  # so that none is installed
+    with web_server({}) as url:
+        mirror = json.dumps({"ocr": {"model_url": url}})
+        done = cli("doctor", "--fix", "--json", "--ocr-lang", "ko", "--config-json", mirror)
+    assert done.returncode == 1
+    assert "HTTP 404" in json.loads(done.stdout)["rapidocr"]["message"]

@@ -8,7 +8,7 @@ from markitai.document import Paragraph, Picture
 from markitai.errors import MarkitaiError
 from markitai.ocr import read_text
 from markitai.source import Source
-from tests.ocr.drawing import OCR, SENTENCE, body, codes, png, saved, scan
+from tests.ocr.drawing import HEIC, OCR, SENTENCE, body, codes, png, saved, scan
 from tests.support import convert, options
 
 PROSE = (
@@ -21,6 +21,17 @@ PROSE = (
 def test_every_picture_type_is_read(tmp_path, extension):
     result = convert(saved(scan(SENTENCE), tmp_path / f"a.{extension}"), OCR)
     assert (body(result), result.warnings) == (SENTENCE, [])
+
+
+def test_heic_is_read(tmp_path):
+    (tmp_path / "a.heic").write_bytes(HEIC)
+    assert body(convert(tmp_path / "a.heic", OCR)) == "HEIC works"
+
+
+def logo(image):
+    layer = transparent(image, "white")
+    ImageDraw.Draw(layer).ellipse((10, 75, 60, 125), "navy")
+    return layer
 
 
 def transparent(image, ink):
@@ -37,9 +48,20 @@ def transparent(image, ink):
         lambda image: Image.fromarray(np.asarray(image.convert("L"), np.uint16) * 200 + 9000),
         lambda image: transparent(image, "black"),
         lambda image: transparent(image, "white"),
+        logo,
         ImageOps.invert,
+        lambda image: ImageOps.colorize(image.convert("L"), (255, 0, 0), (0, 130, 0)),
     ],
-    ids=["1-bit", "CMYK", "16-bit", "dark on clear", "light on clear", "light on dark"],
+    ids=[
+        "1-bit",
+        "CMYK",
+        "16-bit",
+        "dark on clear",
+        "light on clear",
+        "logo",
+        "negative",
+        "red on green",
+    ],
 )
 def test_pixel_formats(tmp_path, change):
     assert (
@@ -94,6 +116,46 @@ def test_a_scan_gets_headings_lists_and_ruled_tables(tmp_path):
     )
 
 
+def test_code_keeps_its_lines_and_indentation(tmp_path):
+    code = (
+        "function add(a, b) {\n  if (a > b) {\n    console.log(a);\n  }\n  return a + b;\n}"
+        "\n\nconst total = add(1, 2);"
+    )
+    image = ImageOps.invert(scan(f"<p>{SENTENCE}</p><pre>{code}</pre>", height=190))
+    text = body(convert(saved(image, tmp_path / "a.png"), OCR))
+    assert text == f"{SENTENCE}\n\n```\n{code}\n```"
+
+
+def test_typewritten_prose_is_not_code(tmp_path):
+    prose = "Send the part(s) by Monday, and mark the box(es) that you want us to return."
+    image = scan(f'<p style="font-family: monospace">{prose}</p>')
+    assert body(convert(saved(image, tmp_path / "a.png"), OCR)) == prose
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The AI model and the OpenAI CLI are used by Al Jazeera and Henry III.",
+        "An alloy of Al and Cu will dissolve in HCl, as in Table III.",
+    ],
+)
+def test_capital_i_is_told_from_small_l(tmp_path, text):
+    image = scan(f'<p style="font-family: sans-serif">{text}</p>', 440, 50)
+    assert body(convert(saved(image, tmp_path / "a.png"), OCR)) == text
+
+
+def test_small_print_on_a_large_screen_is_found(tmp_path):
+    screen = Image.new("RGB", (3840, 2160), "white")
+    screen.paste(scan(PROSE, height=75, dpi=80), (2000, 900))
+    assert body(convert(saved(screen, tmp_path / "a.png"), OCR)) == PROSE
+
+
+def test_dotted_lines_are_neither_text_nor_a_foreign_script(tmp_path):
+    image = scan(f"{SENTENCE}<br>{'.' * 85}<br>{'-' * 65}", height=75)
+    result = convert(saved(image, tmp_path / "a.png"), OCR)
+    assert (body(result), result.warnings) == (SENTENCE, [])
+
+
 def test_an_illustration_is_cut_out(tmp_path):
     image = scan(PROSE, height=240)
     for step in range(8):
@@ -134,6 +196,16 @@ def test_a_script_that_the_recogniser_lacks_is_reported(tmp_path, text):
     result = convert(saved(scan(text, 420), tmp_path / "a.png"), OCR)
     assert "ocr_script" in codes(result)
     assert "ocr_lang" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("read", "lost"),
+    [("", "Привет, мир"), ("", "안녕하세요"), (f"{PROSE} {PROSE}", "Внести изменения в договор")],
+    ids=["two words", "one word", "one line among many"],
+)
+def test_a_little_of_such_a_script_is_reported_too(tmp_path, read, lost):
+    result = convert(saved(scan(f"{read}<p>{lost}</p>", height=150), tmp_path / "a.png"), OCR)
+    assert (body(result), codes(result)[0]) == (read, "ocr_script")
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (200, 200)])

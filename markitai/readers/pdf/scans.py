@@ -11,9 +11,16 @@ import pymupdf
 from PIL import Image
 
 from markitai.context import Context
+from markitai.document import CODE
 from markitai.layout.boxes import area, bounds, grown, holds_middle, overlap
 from markitai.layout.page import Box, Figure, Line, Page, Word
-from markitai.ocr.pages import recognize, store_illustrations, stored, warn_no_text
+from markitai.ocr.pages import (
+    note_picture_text,
+    recognize,
+    store_illustrations,
+    stored,
+    warn_no_text,
+)
 from markitai.ocr.pixels import Pixels
 from markitai.ocr.reading import Reading
 from markitai.ocr.typeset import typeset
@@ -21,11 +28,32 @@ from markitai.ocr.typeset import typeset
 _DPI = 240
 _LEAST_SIDE = 1200  # pixels on a page's longer side, however small the page claims to be
 _MOST_PIXELS = 25_000_000
+_PAGE_FILLING = 0.7
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 _SURE_IN_FIGURE = 0.85  # photographs are full of shapes that look a little like letters
 
 
 def with_ocr(pdf_page: pymupdf.Page, page: Page, context: Context) -> Page:
+    if not _is_pictured(page):
+        page = replace(page, figures=_stored_figures(pdf_page, page, context))
+    page = _read_as_needed(pdf_page, page, context)
+    note_picture_text(page)
+    return page
+
+
+def _stored_figures(pdf_page: pymupdf.Page, page: Page, context: Context) -> list[Figure]:
+    """Pictures that fill a page are taken for a scan at first, and so arrive unstored."""
+    covered = sum(area(figure.box) for figure in page.figures)
+    if covered <= _PAGE_FILLING * page.width * page.height or any(f.picture for f in page.figures):
+        return page.figures
+    zoom = _scan_zoom(pdf_page)
+    return [
+        Figure(box, stored(_in_colour(pdf_page, box, zoom), context))
+        for box in _picture_regions(page)
+    ]
+
+
+def _read_as_needed(pdf_page: pymupdf.Page, page: Page, context: Context) -> Page:
     garbled = [line for line in page.lines if _is_garbled(line)]
     if not context.options.ocr.per_page_routing or (page.unreadable and garbled):
         return _read_whole(pdf_page, page, [], context)
@@ -90,14 +118,14 @@ def _read_whole(pdf_page: pymupdf.Page, page: Page, kept: list[Line], context: C
     read = typeset(reading, page.number, scale)
     if not reading.lines and not kept:
         warn_no_text(context, page.number)
-    draw = partial(_in_colour, pdf_page, 1 / scale)
     figures = page.figures
     if _is_pictured(page):
         if reading.lines and _is_mostly_paper(pixels):  # the scan itself is no illustration
+            draw = partial(_in_colour, pdf_page, whole, 1 / scale)
             store_illustrations(read, reading, draw, context)
             figures = read.figures
-        elif not any(figure.picture for figure in figures) and pixels.min() < pixels.max():
-            figures = [Figure(whole, stored(draw(), context))]
+        elif pixels.min() < pixels.max():
+            figures = _stored_figures(pdf_page, page, context)
     if not reading.lines:  # whatever the text layer has is the best there is
         return replace(page, figures=figures)
     words = read.words() + [(*line.box, line.text) for line in kept]
@@ -106,7 +134,9 @@ def _read_whole(pdf_page: pymupdf.Page, page: Page, kept: list[Line], context: C
 
 
 def _is_pictured(page: Page) -> bool:
-    return any(area(box) > 0.7 * page.width * page.height for box in _picture_regions(page))
+    return any(
+        area(box) > _PAGE_FILLING * page.width * page.height for box in _picture_regions(page)
+    )
 
 
 def _is_mostly_paper(pixels: Pixels) -> bool:
@@ -114,9 +144,14 @@ def _is_mostly_paper(pixels: Pixels) -> bool:
     return bool((np.abs(sample - np.median(sample)) < 24).mean() > 0.5)
 
 
-def _in_colour(pdf_page: pymupdf.Page, zoom: float) -> Image.Image:
-    image: Image.Image = pdf_page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image()
+def _in_colour(pdf_page: pymupdf.Page, region: Box, zoom: float) -> Image.Image:
+    image: Image.Image = pdf_page.get_pixmap(matrix=_matrix(region, zoom), clip=region).pil_image()
     return image
+
+
+def _matrix(region: Box, zoom: float) -> pymupdf.Matrix:
+    zoom = min(zoom, math.sqrt(_MOST_PIXELS / area(region)))
+    return pymupdf.Matrix(zoom, zoom)
 
 
 def _turned(line: Line, page: Page, turns: int) -> Line:
@@ -140,7 +175,7 @@ def _read_region(pdf_page: pymupdf.Page, page: Page, region: Box, context: Conte
     if page.lines:  # lettering in a figure is no heading, however large
         body = median(run.size for line in page.lines for run in line.runs for _ in run.text[::8])
         for run in (run for line in read.lines for run in line.runs):
-            run.size, run.style = min(run.size, body), 0
+            run.size, run.style = min(run.size, body), run.style & CODE
     return replace(
         page,
         lines=page.lines + read.lines,
@@ -172,8 +207,8 @@ def _render(
     pdf_page: pymupdf.Page, region: Box, known: list[Line], zoom: float
 ) -> tuple[Pixels, float]:
     """What the region shows besides the known lines, and the points in one of its pixels."""
-    zoom = min(zoom, math.sqrt(_MOST_PIXELS / area(region)))
-    matrix = pymupdf.Matrix(zoom, zoom)
+    matrix = _matrix(region, zoom)
+    zoom = matrix.a
     pixmap = pdf_page.get_pixmap(matrix=matrix, clip=region, colorspace=pymupdf.csGRAY)
     pixels = np.array(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width)
     for line in known:
