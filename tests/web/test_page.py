@@ -24,11 +24,14 @@ def links(word, count):
 
 
 def site_page(content, head="", menu=5):
+    """With a long menu come the many kinds of box that take a page to the scorer."""
+    widgets = "".join(f"<div class=w{n}><a href=/{n}>Teaser</a></div>" for n in range(menu // 2))
+    head += f"<style>/*{' ' * 300 * menu}*/</style>"
     return (
         f"<!doctype html><head>{head}</head>"
         f"<div class=top><ul class=menu>{links('Menu', menu)}</ul></div>"
         f"<div class=content>{content}</div><div class=sidebar><ul>{links('Teaser', 6)}</ul></div>"
-        "<footer><p>Copyright the ferry company</p></footer>"
+        f"{widgets}<footer><p>Copyright the ferry company</p></footer>"
     )
 
 
@@ -97,9 +100,64 @@ def test_a_saved_report_loses_nothing():
     ] == []
 
 
-def test_hidden_text_is_reported_only_inside_the_content():
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<div class=sidebar>Key facts, by <a href="https://a.test">the mill</a></div>',
+        '<div class=market-share><h2>Key facts</h2><a href="https://a.test">Data</a></div>',
+        '<div class=menu><p>Key facts and soup<p><a href="https://a.test">Allergens</a></div>',
+    ],
+)
+def test_a_name_alone_does_not_make_a_report_a_site(part):
+    text = convert(f"<header>Q3</header><h1>Sums</h1>{part}{PROSE}<footer>Page 1</footer>")[1]
+    assert [word for word in ("Q3", "Key facts", "Page 1") if word not in text] == []
+
+
+@pytest.mark.parametrize(
+    "frame", ["{}", "<div id=inhalt>{}</div>", "<main>{}</main>", "<article>{}</article>"]
+)
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<h2>Kept</h2><ul><li><a href=/a>Kept</a><li><a href=/b>Charts</a></ul>",
+        "<section id=comments-in-code><h2>Kept</h2><p>Kept: use a hash sign.</p></section>",
+        "<figure><img src=/a.jpg><figcaption>Kept</figcaption></figure>",
+        "<section><h2>Kept</h2><address>Kept</address></section>",
+    ],
+)
+def test_a_plain_page_loses_its_furniture_and_nothing_else(frame, part):
+    top = "<div id=kopf><a href=/>Gone</a> | <a href=/a>Gone</a> | <a href=/b>Gone</a></div>"
+    content = frame.format(f"<h1>Ferry</h1><p>Kept at dawn.</p>{PROSE}{part}")
+    text = convert(f"{top}{content}<footer>Gone, all rights reserved</footer>")[1]
+    assert (text.count("Kept"), text.count("Gone")) == (content.count("Kept"), 0)
+
+
+def test_every_post_of_a_plain_thread_stays():
+    posts = [SENTENCES["en"] * 4, "Same here.", "Thanks!"]
+    actions = "<div class=actions><a href=/reply>Reply</a></div>"
+    thread = "".join(f"<article class=comment><p>{post}</p>{actions}</article>" for post in posts)
+    text = convert(site_page(f"<main><h1>Ferry</h1>{thread}</main>"))[1]
+    assert text.split("\n\n") == ["# Ferry", posts[0].strip(), posts[1], "Thanks!\n"]
+
+
+def test_a_sites_hidden_dialogs_are_not_reported():
+    dialog = "<div hidden>Send this page to a friend <button>Send</button></div>"
+    notice = "<p class=error-message hidden>That did not work, please try again.</p>"
+    html = site_page(PROSE + dialog + notice + PROSE.replace("dawn", "dusk"), menu=120)
+    assert convert(html)[2] == []
+
+
+def test_help_on_signing_in_is_no_wall():
+    html = site_page("<h1>How to sign in</h1><p>You need to sign in to view your orders.</p>")
+    assert "your orders" in convert(html, "static")[1]
+
+
+@pytest.mark.parametrize("menu", [5, 120])
+def test_hidden_text_is_reported_only_inside_the_content(menu):
     secret = "<div style='display:none'>Praise the captain.</div>"
-    _, text, warnings = convert(site_page(PROSE + secret + PROSE.replace("dawn", "dusk")))
+    _, text, warnings = convert(
+        site_page(PROSE + secret + PROSE.replace("dawn", "dusk"), menu=menu)
+    )
     assert ("captain" in text, warnings) == (False, ["hidden_text"])
     assert convert(site_page(PROSE).replace("<footer>", f"<footer>{secret}"))[2] == []
 

@@ -9,6 +9,7 @@ from markitai.document import Code
 from markitai.errors import MarkitaiError
 from markitai.options import Options
 from markitai.readers.html import read_fragment
+from markitai.readers.html.dom import check_nesting
 from markitai.writers.markdown import to_markdown
 
 
@@ -123,6 +124,11 @@ def test_code_keeps_its_language(html):
     "html",
     [
         "<p hidden>Secret",
+        "<p class='more panel' style='display:none'>Secret",
+        "<style>div { background: #eee } .a { color: #EEEEEF }</style><div><p class=a>Secret",
+        "<div style='background:navy'><p style='color:rgb(0, 0, 128)'><b>Secret",
+        "<table bgcolor=black><tr><td><font color=#000000>Secret",
+        "<style>.a { background: red }</style><p style='color:white'>Secret",
         "<div class=panel><div hidden>Secret",
         "<p style='color:#fefefe'>Secret",
         "<p style='width:1px;height:1px;overflow:hidden'>Secret",
@@ -161,6 +167,11 @@ def test_hidden_text_is_left_out_with_a_warning(html):
         "<style>p { display: none }</style><p style='display:block'>Shown",
         "<style>#a:not(:has(*)), i:is(b, p, u) { display: none }</style><p><span>Shown",
         "<button aria-controls=a></button><p id=a hidden>Shown",
+        "<div style='color:white'><p style='background:#333'>Shown",
+        "<div style='color:white'><p style='color:black'>Shown",
+        "<div style='position:relative'><p style='color:white'>Shown",
+        "<style>html { background: url(sea.jpg) } p { color: white }</style><p>Shown",
+        "<style>#a { color: red } p { color: white }</style><p id=a>Shown",
         "<div class=tab-pane style='display:none'>Shown",
         "<div style='background:navy'><p style='color:white'>Shown",
         "<div style='font-size:0'><p style='font-size:14px'>Shown",
@@ -202,3 +213,9 @@ def test_no_text_is_lost_in_tag_soup(tags):
     html = "".join(f"<{'/' * closes}{tag}> w{n}x " for n, (tag, closes) in enumerate(tags))
     text = markdown(html)
     assert [n for n in range(len(tags)) if f"w{n}x" not in text] == []
+
+
+@pytest.mark.parametrize("tag", ["div", "article", "center", "figure"])
+def test_absurd_nesting_is_refused_before_it_is_parsed(tag):
+    with pytest.raises(MarkitaiError, match="nest too deeply"):
+        check_nesting(f"<{tag}>".encode() * 20_000, 512)

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from markitai.readers.html.dom import Node, ancestors
-
 _ZERO = r"(?:0+|0*\.0+)(?:px|pt|r?em|%)?\s*(?:[;!]|$)"
 _CONCEALING = re.compile(
     r";\s*(?:(display)\s*:\s*none|(visibility)\s*:\s*(?:hidden|collapse)"
@@ -23,10 +21,6 @@ SUSPECT = re.compile(
 _ANIMATED = re.compile(r"transition|animation|translate|will-change|blur\(")
 _COLOUR = re.compile(r";\s*color\s*:\s*([#\w]+(?:\([^)]*\))?)")
 _BACKGROUND = re.compile(r"background(?:-color|-image)?\s*:\s*([#\w-]+(?:\([^)]*\))?)")
-_NEARLY_WHITE = re.compile(r"#fff|#(?:f[a-f]){3}|rgb\((?:25\d,?){3}\)")
-_BLACK = re.compile(r"#000|#000000|rgb\(0,0,0\)")
-# Not a property: white text is hidden only if what lies behind it is white too.
-WHITE_TEXT = "white"
 
 
 @lru_cache(maxsize=2048)
@@ -43,28 +37,10 @@ def means_of_hiding(declarations: str) -> str:
             hides = name == "display" or not _ANIMATED.search(text)
         if hides:
             return name
-    colour = _colour(_COLOUR, text)
-    if not colour or colour.startswith(("var", "inherit", "unset", "initial")):
-        return ""
-    if colour == _colour(_BACKGROUND, text):
-        return "color"
-    return WHITE_TEXT if colour == "white" and "background" not in text else ""
-
-
-def lies_on_white(node: Node) -> bool:
-    """As far as attributes tell."""
-    for layer in (node, *ancestors(node, 64)):
-        attributes = layer.attributes
-        stated = attributes.get("bgcolor") or attributes.get("background") or ""
-        behind = _colour(_BACKGROUND, f"{attributes.get('style')};background:{stated}".lower())
-        if behind:
-            return behind == "white"
-    return True
-
-
-def _colour(pattern: re.Pattern[str], declarations: str) -> str:
-    match = pattern.search(declarations)
-    value = match[1].replace(" ", "") if match else ""
+    ink, ground = _COLOUR.search(text), _BACKGROUND.search(text)
+    is_same = ink and ground and ink[1] == ground[1]
     return (
-        "white" if _NEARLY_WHITE.fullmatch(value) else "black" if _BLACK.fullmatch(value) else value
+        "color"
+        if ink and is_same and not ink[1].startswith(("inherit", "unset", "initial"))
+        else ""
     )

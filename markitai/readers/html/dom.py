@@ -25,7 +25,12 @@ BLOCK_TAGS = HEADINGS | words(
     "p pre section summary table tbody td tfoot th thead tr ul"
 )
 
-_NESTING_TAG = re.compile(rb"<(/?)(?:div|ul|ol|dl|blockquote|section|span|table)[\s>]", re.I)
+# Opening one of these makes the parser search all the elements that are open.
+_NESTING_TAG = re.compile(
+    rb"<(/?)(?:div|ul|ol|dl|blockquote|section|table|article|aside|center|details|dialog|dir"
+    rb"|fieldset|figure|figcaption|footer|header|hgroup|main|menu|nav|address|search|summary|pre)[\s>]",
+    re.I,
+)
 
 # Elements of our own, which the preparing steps leave for the structural reader.
 FORMULA, NOTE_REF, HIDDEN_TEXT = "markitai-formula", "markitai-note", "markitai-hidden"

@@ -3,8 +3,9 @@
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from markitai.readers.html.dom import HIDDEN_TEXT, detach
+from markitai.readers.html.dom import HIDDEN_TEXT, attribute, detach
 from markitai.readers.html.metadata import Declared
+from markitai.readers.html.plain import is_plain, plain_content
 from markitai.readers.html.prepare import Prepared
 from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
 
@@ -13,12 +14,26 @@ if TYPE_CHECKING:
 
 _UNSURE = 0.5  # above it, a second opinion gains little and costs much
 _VOTE = 0.3
+_TEXT_TAGS = ("p", "li", "td", "pre")
 
 
 def keep_main_content(
     page: Prepared, segments: Segments, declared: Declared, model: "Model | None"
 ) -> list[bool]:
     """Prune the tree. Returns, for each segment, whether it stayed."""
+    if is_plain(page, segments):
+        kept = plain_content(segments)
+    else:
+        kept = _scored_content(page, segments, declared, model)
+        _forget_hidden_interface(page)
+    _prune(segments, kept)
+    page.is_whole = False
+    return kept
+
+
+def _scored_content(
+    page: Prepared, segments: Segments, declared: Declared, model: "Model | None"
+) -> list[bool]:
     from markitai.readers.html.features import describe
     from markitai.readers.html.scorer import load_model
     from markitai.readers.html.second_opinion import votes
@@ -30,9 +45,16 @@ def keep_main_content(
         opinion = votes(page.body.parser.raw_html, segments.texts)
         chances = chances if opinion is None else chances + _VOTE * (opinion - chances)
     kept: list[bool] = select(segments, features, chances).tolist()
-    _prune(segments, kept)
-    page.is_whole = False
     return kept
+
+
+def _forget_hidden_interface(page: Prepared) -> None:
+    """Sites hide dialogs and menus all over. Only a passage amid the text is worth a warning."""
+    for marker in page.body.css(HIDDEN_TEXT):
+        holder = marker.parent or marker
+        is_amid_text = holder.tag in _TEXT_TAGS or any(n.tag in _TEXT_TAGS for n in holder.iter())
+        if attribute(marker, "kind") != "passage" or not is_amid_text:
+            detach(marker)
 
 
 def _prune(segments: Segments, kept: list[bool]) -> None:

@@ -13,7 +13,7 @@ from markitai.readers.html.extract import keep_main_content
 from markitai.readers.html.furniture import has_furniture, remove_menus
 from markitai.readers.html.metadata import Declared, lead_lines
 from markitai.readers.html.prepare import prepare
-from markitai.readers.html.segments import COUNTS_PER_SEGMENT, segment
+from markitai.readers.html.segments import segment
 from markitai.readers.html.structure import StructureReader
 from markitai.source import Source
 
@@ -51,7 +51,7 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
     found = {"author": declared.author(lead), "published": declared.published(url, lead)}
     document = Document(title=declared.title(), metadata={k: v for k, v in found.items() if v})
     texts = segments.texts
-    prose_length = sum(map(len, texts)) - sum(segments.counts[::COUNTS_PER_SEGMENT])
+    prose_length = sum(map(len, texts)) - sum(segments.linked)
     can_render = source.fetched_by == "static" and options.fetch.strategy == "auto"
     is_short_file = not source.fetched_by and prose_length < walls.SHORT_PAGE
     is_shell = (

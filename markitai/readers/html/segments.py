@@ -38,6 +38,10 @@ class Segments:
     counts: list[int] = field(default_factory=list)
     text_nodes: list[Node] = field(default_factory=list)
 
+    @property
+    def linked(self) -> list[int]:
+        return self.counts[::COUNTS_PER_SEGMENT]
+
 
 COUNTS_PER_SEGMENT = 5
 

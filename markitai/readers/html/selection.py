@@ -1,21 +1,11 @@
 """From each segment's chance of being content to the set that is kept."""
 
-import re
-
 import numpy as np
 
 from markitai.readers.html.dom import HEADINGS
-from markitai.readers.html.features import TAG_NUMBERS, Array, Features, inherited, running
-from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
+from markitai.readers.html.features import TAG_NUMBERS, Array, Features, running
+from markitai.readers.html.segments import Segments
 
-_FURNITURE = re.compile(
-    r"^(?:nav|footer|form|button|label|dialog)\b|cookie|consent|banner|shar(?:e|ing)"
-    r"|social|related|promo|newsletter|subscri|signup|advert|sponsor|\bads?\b|breadcrumb|sidebar|menu"
-    r"|\bnav|comment|footer|teaser|recommend|popup|modal|pagina|pager|\btoc\b|toolbar|masthead|feedback",
-    re.I,
-)
-_SMALL_PAGE = 80  # segments
-_FEW_NAMES = 24
 _PLAIN_TITLES = HEADINGS | {"dt", "summary"}
 _LONG_RUN = 8  # paragraphs
 _UNLIKELY = 0.2
@@ -25,8 +15,6 @@ _STRUCTURE = {"pre", "table", "details", "dl", "ol", "ul", "blockquote"}
 def select(segments: Segments, page: Features, chances: Array) -> Array:
     chances = _evened_within_units(segments, page, chances)
     kept = _best_cut(chances, page.lengths)
-    if len(kept) <= _SMALL_PAGE and page.names.max() < _FEW_NAMES:
-        _keep_marked_content(segments, page, kept)
     _keep_running_text(segments, page, kept)
     _keep_structure_amid_prose(segments, page, kept)
     _keep_headings(segments, page, kept, chances)
@@ -36,10 +24,6 @@ def select(segments: Segments, page: Features, chances: Array) -> Array:
 def expected_f1(chances: Array, lengths: Array) -> float:
     kept, mass = _best_cut(chances, lengths), chances * lengths
     return float(2 * mass[kept].sum() / (lengths[kept].sum() + mass.sum()))
-
-
-def is_furniture(name: str) -> bool:
-    return _FURNITURE.search(name) is not None
 
 
 def _evened_within_units(segments: Segments, page: Features, chances: Array) -> Array:
@@ -68,27 +52,9 @@ def _best_cut(chances: Array, lengths: Array) -> Array:
     return kept
 
 
-def _keep_marked_content(segments: Segments, page: Features, kept: Array) -> None:
-    """A small, plain page gives the model little to go on, but its own markup can be trusted."""
-    for tag in ("article", "main"):
-        boxes = np.flatnonzero(page.tags == TAG_NUMBERS[tag])
-        if len(boxes) == 1 and kept[page.starts[boxes[0]] : page.ends[boxes[0]]].any():
-            box = int(boxes[0])
-            start, end = segments.starts[box], segments.ends[box]
-            furniture = np.array(
-                [n > box and is_furniture(name) for n, name in enumerate(segments.names)]
-            )
-            furniture &= np.array(segments.tags)[segments.parents] != "blockquote"  # its source
-            is_content = inherited(furniture, page.starts, page.ends, len(kept)) == 0
-            if page.lengths[start:end] @ is_content[start:end] > page.lengths @ kept / 2:
-                kept &= is_content
-                kept[start:end] = is_content[start:end]
-            return
-
-
 def _keep_running_text(segments: Segments, page: Features, kept: Array) -> None:
     """A text has no holes, and does not stop long before its like paragraphs do."""
-    linked = np.array(segments.counts[::COUNTS_PER_SEGMENT])
+    linked = np.array(segments.linked)
     is_paragraph = (page.tags[page.owners] == TAG_NUMBERS["p"]) & (2 * linked < page.lengths)
     runs: dict[tuple[int, int], list[int]] = {}
     for place in np.flatnonzero(is_paragraph).tolist():
@@ -97,9 +63,7 @@ def _keep_running_text(segments: Segments, page: Features, kept: Array) -> None:
     stays = kept.tolist()
     for run in runs.values():
         found = [index for index, place in enumerate(run) if stays[place]]
-        if (
-            len(found) > _LONG_RUN**2
-        ):  # beside so much text, a stray line costs less than a lost one
+        if len(found) > _LONG_RUN**2:  # beside so much, a stray line costs less than a lost one
             kept[run] = True
         elif 1 < len(found) < len(run):
             start = found[0] if found[0] < _LONG_RUN else 0

@@ -51,7 +51,6 @@ _PERMALINK = re.compile(r"[#¶§🔗\u200b\ufe0f\s\ue000-\uf8ff]*|(?i:permalink|
 _COPY_BUTTON = re.compile(r"copy|clipboard", re.I)
 _ICON_FONT = re.compile(r"material-(?:icons|symbols)|\bmw-editsection\b")
 _PLAYER = re.compile(r"youtube|youtu\.be|vimeo|dailymotion|wistia|loom\.com|spotify|soundcloud")
-_SHORTEST_MESSAGE = 16  # characters; sites hide many a "Close" and "Loading..."
 _SMALLEST_PICTURE = 33  # pixels a side; below it are icons and tracking pixels
 
 
@@ -438,9 +437,7 @@ class StructureReader:
         self._cited[key] = None
         self._inlines.append(NoteRef(key))
 
-    def _hidden_text(self, marker: Node) -> None:
-        if not self._page.is_whole and integer(attribute(marker, "length"), 0) < _SHORTEST_MESSAGE:
-            return
+    def _hidden_text(self, _: Node) -> None:
         place = f'under "{self._section[:60]}"' if self._section else "before the first heading"
         message = "Text that is hidden from readers was left out, as it may be a prompt injection"
         self._context.warn("hidden_text", message, place)

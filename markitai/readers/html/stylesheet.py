@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from selectolax.lexbor import SelectolaxError
 
-from markitai.readers.html.concealment import SUSPECT, WHITE_TEXT, means_of_hiding
+from markitai.readers.html.concealment import SUSPECT, means_of_hiding
 from markitai.readers.html.dom import Node, attribute
 
 Strength: TypeAlias = tuple[bool, int, int]  # !important, specificity, position
@@ -18,7 +18,6 @@ _AT_BLOCK = re.compile(
 _WIDTH = re.compile(r"(min-width\s*:|max-width\s*:|width\s*[<>]=?)\s*(\d+)[.\d]*\s*(px|r?em)")
 _RARE_MEDIUM = re.compile(r"print|speech|portrait|dark|reduce|forced|contrast|coarse|hover: ?none")
 _DESKTOP_WIDTH = 1280
-_COLOURED = re.compile("color")
 _NAME = re.compile(r"[.#]((?:[\w-]++|\\.)+)")
 _OPTIONAL_PART = re.compile(r":(?:not|is|where|has)\([^()]*\)|\[[^\]]*\]")
 _STATE = re.compile(
@@ -43,17 +42,27 @@ def applies(media: str) -> bool:
     return not media or any(map(_query_holds, media.lower().split(",")))
 
 
-def hidden_by_sheet(body: Node, sheet: str, *, on_white: bool) -> dict[int, tuple[Node, str]]:
-    """Each hidden node and the means, by `mem_id`. `on_white`: no sheet sets a background."""
-    sheet = _AT_BLOCK.sub(_rules_in_force, _COMMENT.sub("", sheet))
-    rules = [*_rules_with(SUSPECT, sheet), *(_rules_with(_COLOURED, sheet) if on_white else ())]
+def declared_by_sheet(root: Node, sheet: str, pattern: re.Pattern[str]) -> list[tuple[Node, str]]:
+    """Each node under a rule in which `pattern` occurs, with its declarations, weakest first."""
+    uses = [
+        (rule.strength(selector), selector, rule.declarations)
+        for rule in _rules_with(pattern, _in_force(sheet))
+        for selector in _split(rule.selectors)
+    ]
+    return [(node, text) for _, selector, text in sorted(uses) for node in _select(root, selector)]
+
+
+def hidden_by_sheet(body: Node, sheet: str) -> dict[int, tuple[Node, str]]:
+    """Each hidden node and the means, by `mem_id`."""
+    sheet = _in_force(sheet)
+    rules = list(_rules_with(SUSPECT, sheet))
     names = _names_in(body) if rules else set()
     found: dict[int, tuple[Node, str]] = {}
     strengths: dict[int, Strength] = {}
     for rule in rules:
         selectors = [s for s in _split(rule.selectors) if names.issuperset(_required(s))]
         means = means_of_hiding(rule.declarations) if selectors else ""
-        if not means or (means == WHITE_TEXT and not on_white):
+        if not means:
             continue
         for selector in selectors:
             for node in _select(body, selector):
@@ -85,8 +94,11 @@ def _shown_again(
                 )
 
 
-def _sets(means: str) -> re.Pattern[str]:
-    name = "color" if means == WHITE_TEXT else means
+def _in_force(sheet: str) -> str:
+    return _AT_BLOCK.sub(_rules_in_force, _COMMENT.sub("", sheet))
+
+
+def _sets(name: str) -> re.Pattern[str]:
     return re.compile(rf"{name}(?<![\w-]{name})\s*:")
 
 

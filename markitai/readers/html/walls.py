@@ -21,6 +21,7 @@ _LOGIN = re.compile(
     r"|subscribe to (?:continue|read)",
     re.I,
 )
+_HELP = re.compile(r"^\s*(?:how|why|what|when|can)\b|\bhelp\b|\bfaq\b", re.I | re.M)
 _READ_ON = re.compile(
     r"(?:subscribe|(?:log|sign) ?(?:in|up)|register) to (?:(?:continue|keep) reading|read the)",
     re.I,
@@ -62,7 +63,10 @@ def find_wall(body: Node, title: str, texts: list[str]) -> str:
             r"(?i)log.?[io]n|sign.?in|anmeld|connex|登录|password",
             f"{title} {heading.text() if heading else ''}",
         )
-        if names_login or _LOGIN.search(text) or sum(map(len, texts)) < ALMOST_EMPTY:
+        has_form = body.css_first("form, input, button")
+        explains = not has_form and _HELP.search(f"{title}\n{heading.text() if heading else ''}")
+        is_bare = sum(map(len, texts)) < ALMOST_EMPTY
+        if (names_login or _LOGIN.search(text) or is_bare) and not explains:
             return "login wall"
     others = sum(len(t) for t in texts if len(t) > 25 and not _ABOUT_CONSENT.search(t))
     is_consent = _CONSENT.search(text) and others < 100 and body.css_first("button, form")
