@@ -25,6 +25,9 @@ class Span:
     style: int = 0
     link: str | None = None  # a URL, "#" and a `Heading.anchor`, or an asset's file: URI
 
+    def __reduce__(self) -> tuple[type["Span"], tuple[str, int, str | None]]:
+        return Span, (self.text, self.style, self.link)  # far quicker than slots by name
+
 
 @dataclass(slots=True)
 class Math:

@@ -22,8 +22,8 @@ _AS_ALT_TEXT = str.maketrans("[]\n", "() ", BREAK)
 
 
 def lay_out(page: Page, tables: list[FoundTable] | None = None) -> LaidPage:
-    _unmark_typewriting(page.lines)
     tables = find_tables(page) if tables is None else tables
+    _unmark_typewriting(page.lines)
     tables = [table for table in tables if not _lists_contents(table, page)]
     taken = {id(line) for table in tables for line in table.lines}
     places = {id(line): place for place, line in enumerate(page.lines)}

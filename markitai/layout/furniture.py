@@ -4,6 +4,7 @@ Statements and forms repeat too, so repetition is not enough: furniture also lie
 text, apart from it, and is never all that a document has.
 """
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
@@ -18,10 +19,12 @@ _NUMBER = re.compile(r"\d+")
 _ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN = {"x" * (n // 10) + _ONES[n % 10]: str(n) for n in range(1, 40)}
 _INNER_NUMBER = re.compile(r"[^\W\d]+ \d{1,3}:? [^\W\d]{3,}\D*")  # "Entry 7 is due"
+_TITLE_AND_PAGE = re.compile(r"(?i)[-–—|·,] *(?:page|p\.|seite)? +\d+$|\d+ *(?:of|/) *\d+$")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _MARGIN = 0.16  # of the page's height
 _EDGE = 0.08  # the outer part of the margin, where text proper is rare
 _DRIFT = 4  # points that furniture may move between pages; scans move more
+_FULL_PAGE = 400  # characters
 _TITLE_SIZE = 1.25  # times the body's
 
 
@@ -93,7 +96,8 @@ def _keys(spot: _Spot) -> Iterator[Hashable]:
 
 def _in_figures(text: str) -> str:
     """Front matter is numbered i, ii, iii."""
-    return " ".join([_ROMAN.get(word, word) for word in text.split(" ")])
+    words = text.split(" ")
+    return text if _ROMAN.keys().isdisjoint(words) else " ".join([_ROMAN.get(w, w) for w in words])
 
 
 def _by_offset(spots: list[_Spot], drift: float) -> list[list[_Spot]]:
@@ -146,20 +150,25 @@ def _outside_the_text(pages: list[LaidPage], found: set[int], body_size: float) 
     confirmed: set[int] = set()
     emptied: set[int] = set()
     with_text = 0
+    copies = Counter(piece.text for page in pages for piece in page.pieces if id(piece) in found)
     for page in pages:
         own = [piece for piece in page.pieces if id(piece) in found]
-        rest = [
-            piece.box
+        others = [
+            piece
             for piece in page.pieces
             if id(piece) not in found and piece.kind not in ("picture", "turned")
         ]
+        rest = [piece.box for piece in others]
+        is_sparse = sum([len(piece.text) for piece in others]) < _FULL_PAGE
         with_text += bool(rest)
         top = min((box[1] for box in rest), default=page.height / 2)
         bottom = max((box[3] for box in rest), default=page.height / 2)
         for piece in own:
             gap = max(top - piece.box[3], piece.box[1] - bottom) / max(piece.look.size, 1)
             at_edge = piece.box[3] < _EDGE * page.height or piece.box[1] > (1 - _EDGE) * page.height
-            if _adjoins_text(piece, rest, body_size):
+            if _opens_text(
+                piece, rest, body_size, is_sparse=is_sparse, varies=copies[piece.text] == 1
+            ):
                 continue
             is_apart = gap > 0.6 or piece.look.size < 0.7 * body_size
             if at_edge or (is_apart and not _reads_like_text(piece, body_size)):
@@ -168,12 +177,20 @@ def _outside_the_text(pages: list[LaidPage], found: set[int], body_size: float) 
     return confirmed | emptied if 2 * with_text >= len(pages) else confirmed
 
 
-def _adjoins_text(piece: Piece, rest: list[Box], body_size: float) -> bool:
-    """In the body's size and on its left edge, right above it: the first line of the page."""
+def _opens_text(
+    piece: Piece, rest: list[Box], body_size: float, *, is_sparse: bool, varies: bool
+) -> bool:
+    """In the body's size and on its left edge: the first line of the page.
+
+    On a nearly empty page, such a line with its own number is what tells the page from the next.
+    """
     left, _, _, bottom = piece.box
     if piece.look.size < 0.95 * body_size or _is_page_number(piece):
         return False
-    return any(abs(box[0] - left) < 2 and 0 <= box[1] - bottom < 1.05 * body_size for box in rest)
+    reach = (1.05 if is_sparse or varies else 0.5) * body_size
+    if is_sparse and varies and not _TITLE_AND_PAGE.search(piece.text):
+        reach = math.inf
+    return any(abs(box[0] - left) < 2 and 0 <= box[1] - bottom < reach for box in rest)
 
 
 def _reads_like_text(piece: Piece, body_size: float) -> bool:
@@ -195,7 +212,10 @@ def _banners(titles: list[_Spot], pages: list[LaidPage]) -> set[int]:
 
 
 def _stamps(pages: list[LaidPage]) -> set[int]:
-    """Turned text, logos and backgrounds that sit at the same place on many pages with text."""
+    """Turned text, logos and backgrounds that sit at the same place on many pages with text.
+
+    A picture stays once, as its file is already stored.
+    """
     repeats: defaultdict[Hashable, list[tuple[int, Piece]]] = defaultdict(list)
     for page in pages:
         stamps = [piece for piece in page.pieces if piece.kind in ("picture", "turned")]
@@ -207,5 +227,5 @@ def _stamps(pages: list[LaidPage]) -> set[int]:
         id(piece)
         for alike in repeats.values()
         if len({number for number, _ in alike}) >= max(3, 0.3 * len(pages))
-        for _, piece in alike
+        for _, piece in alike[alike[0][1].kind == "picture" :]
     }

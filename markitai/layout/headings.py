@@ -73,23 +73,35 @@ def find_headings(
 
 
 def _join_labels(page: LaidPage, body: Look) -> None:
-    """ "Chapter 3" and the title under it are one heading."""
+    """ "Chapter", "3", the title under them and what follows its colon are one heading."""
     for index in range(min(len(page.pieces) - 2, 5), -1, -1):
         label, title = page.pieces[index : index + 2]
-        is_number = _COUNTER.fullmatch(label.text) and label.look.size > 1.3 * body.size
         if (
-            (is_number or (len(label.text) < 16 and DIVISION.fullmatch(label.text.rstrip(".:"))))
+            title.look.size > max(1.15 * body.size, 0.3 * label.look.size)
             and title.kind == "text"
             and len(title.text) < 120
-            and title.look.size > max(1.15 * body.size, 0.3 * label.look.size)
             and title.box[1] - label.box[3] < 4 * title.look.size
-            and not SECTION_NUMBER.match(title.text)
+            and _introduces(label, title, body)
         ):
+            if label.text[-1] == ":":
+                title.look = max(label.look, title.look)
             title.text = f"{label.text} {title.text}"
             title.inlines = [f"{label.text} ", *title.inlines]
             title.marker = ""
             title.box = bounds((label.box, title.box))
             del page.pieces[index]
+
+
+def _introduces(label: Piece, title: Piece, body: Look) -> bool:
+    if not 0 < len(label.text) < 80:
+        return False
+    if SECTION_NUMBER.match(title.text):
+        return len(label.text) < 10 and bool(DIVISION.fullmatch(f"{label.text} 1"))
+    is_large = label.look.size > 1.3 * body.size
+    if (is_large and _COUNTER.fullmatch(label.text)) or DIVISION.fullmatch(label.text.rstrip(".:")):
+        return True
+    is_close = 0 < title.box[1] - label.box[3] < 0.6 * title.look.size
+    return is_large and is_close and label.text[-1] == ":" and label.look[1:] == title.look[1:]
 
 
 def _score_page(page: LaidPage, body: Look) -> list[tuple[Piece, float]]:
@@ -154,6 +166,8 @@ def _type_score(piece: Piece, after: Piece | None, body: Look) -> float:
         contrast += 1
     if piece.underlined and _is_unlinked(piece):
         contrast += 1.5
+    if ratio < 1.15 and all((getattr(each, "link", "") or "")[:1] == "#" for each in piece.inlines):
+        return score - 2  # a line of a chapter's own contents
     if piece.text.isupper() and len(piece.text) > 4:
         contrast += 1.2
     return score + min(contrast, 2.8 if ratio < 1.04 else 2)

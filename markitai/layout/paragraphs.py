@@ -1,7 +1,6 @@
 """Rows become paragraphs and listings, by geometry alone: paint order may be anything."""
 
 import re
-from collections import Counter
 from typing import Literal, TypeAlias
 
 from markitai.document import BOLD, CODE, SUPERSCRIPT
@@ -45,14 +44,15 @@ class _Splitter:
     def split(self, stack: list[Row], reach: float) -> list[Piece]:
         mirrored = is_right_to_left(stack[0].text) or is_right_to_left(stack[-1].text)
         boxes = [_mirror(row.box) if mirrored else row.box for row in stack]
-        rights = [box[2] for box in boxes]
+        lefts, _, rights, _ = zip(*boxes, strict=True)
         pieces = []
         first = 0
         breaks: set[int] = set()
         in_code = _is_code(stack[0], after_code=False)
         for index, row in enumerate(stack, 1):
-            edge = max(reach, *rights[max(index - 1 - _WINDOW, 0) : index + _WINDOW])
-            if edge - boxes[index - 1][0] < 16 * row.look.size and not _wraps_near(stack, index):
+            start = index - 1 - _WINDOW if index > _WINDOW else 0
+            edge = max(reach, *rights[start : index + _WINDOW])
+            if edge - lefts[index - 1] < 16 * row.look.size and not _wraps_near(stack, index):
                 edge = max(edge, *rights[max(index - 12, 0) : index + 12])
             room = (edge - rights[index - 1]) / row.look.size
             joint: _Joint = "paragraph"
@@ -72,8 +72,7 @@ class _Splitter:
                 piece = _listing(rows) if in_code else _paragraph(rows, breaks)
                 piece.runs_on = room < 4 + 0.08 * len(row.text) and len(row.text) > 12
                 end = index if len(rows) > 1 else first + _WINDOW
-                column_left = min([box[0] for box in boxes[first:end]])
-                piece.indent = boxes[first][0] - column_left
+                piece.indent = lefts[first] - min(lefts[first:end])
                 pieces.append(piece)
                 first, breaks, in_code = index, set(), next_is_code
         return pieces
@@ -232,16 +231,17 @@ def _listing(rows: list[Row]) -> Piece:
 
 def _paragraph(rows: list[Row], breaks: set[int]) -> Piece:
     opening = rows[0]
-    runs: list[Run] = [run for row in rows for run in row.runs]
+    runs = [run for row in rows for run in row.runs] if len(rows) > 1 else opening.runs
     if rows[-1].is_entry:
         _tidy_entry(rows[-1].runs)
     inlines, text = inlines_of([row.runs for row in rows], breaks)
     look = opening.look
     if len(rows) > 1:
-        weights: Counter[tuple[float, str, int]] = Counter()
+        weights: dict[tuple[float, str, int], int] = {}
         style = look.style
         for row in rows:
-            weights[row.look[:3]] += len(row.text)
+            type_ = row.look[:3]
+            weights[type_] = weights.get(type_, 0) + len(row.text)
             style &= row.look.style
         look = shared_look(*max(weights, key=weights.__getitem__), style)
     kind: Kind = "entry" if rows[-1].is_entry else "caption" if _is_caption(text, runs) else "text"
@@ -270,6 +270,8 @@ def _tidy_entry(runs: list[Run]) -> None:
 
 
 def _is_uniform(runs: list[Run]) -> bool:
+    if len(runs) == 1:
+        return True
     return len({run.font for run in runs if len(run.text) > 3 and not run.style & CODE}) < 2
 
 

@@ -66,6 +66,15 @@ def is_unspaced(character: str) -> bool:
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
+def has_loose_accents(text: str) -> bool:
+    """A search for each mark is many times quicker than the pattern."""
+    return any(map(text.__contains__, "`´¨ˆ˜¯˘˙˚˝ˇ¸˛")) and bool(LOOSE_ACCENT.search(text))
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and bool(RIGHT_TO_LEFT.search(text))
+
+
 def is_right_to_left(text: str) -> bool:
     if text.isascii() or not RIGHT_TO_LEFT.search(text):
         return False

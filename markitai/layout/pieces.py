@@ -1,6 +1,5 @@
 """A laid-out page: what travels from the work on one page to the work on the whole document."""
 
-import copyreg
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from operator import attrgetter
@@ -62,7 +61,6 @@ class Piece:
         return Piece, _values(self)  # a third of the time that pickling slots by name takes
 
 
-copyreg.pickle(Span, lambda span: (Span, (span.text, span.style, span.link)))  # likewise
 _values = attrgetter(*(each.name for each in fields(Piece)))
 
 

@@ -90,7 +90,7 @@ def build_rows(lines: list[tuple[int, Line]]) -> list[Row]:
                 _extend(last, row)
                 last.is_entry = True
             elif _belong_together(last, row, edges) or (
-                row is band[-1] and _numbers_formula(last, row)
+                row is band[-1] and (_numbers_formula(last, row) or _ticks_label(last, row))
             ):
                 _extend(last, row)
             else:
@@ -164,6 +164,11 @@ def _numbers_formula(formula: Row, number: Row) -> bool:
     return number.painted == formula.painted + 1 and bool(FORMULA_NUMBER.fullmatch(number.text))
 
 
+def _ticks_label(label: Row, box: Row) -> bool:
+    """A box that ends its row has no label but the one before it."""
+    return box.entered and box.text in "☐☑" and label.text[0] not in "☐☑"
+
+
 def _belong_together(left: Row, right: Row, edges: Counter[int]) -> bool:
     size = max(left.look.size, right.look.size)
     gap = (right.box[0] - left.box[2]) / size
@@ -209,11 +214,14 @@ def _extend(row: Row, more: Row) -> None:
         space = " " * (gap > 0.12 * size or more.entered)
     runs = [*first.runs[:-1], replace(first.runs[-1], text=first.runs[-1].text + space)]
     row.runs, row.text = runs + second.runs, first.text + space + second.text
-    _, top, _, bottom = mark_scripts(row.runs).box
+    is_entered = row.entered or more.entered  # a value's size and baseline are its field's
+    _, top, _, bottom = (
+        (more if row.entered else row).box if is_entered else mark_scripts(row.runs).box
+    )
     row.box = (row.box[0], top, max(row.box[2], more.box[2]), bottom)
     row.look = look_of(row.runs)
     row.painted = more.painted if not more.entered else row.painted
-    row.entered = row.entered or more.entered
+    row.entered = is_entered
 
 
 def character_width(run: Run) -> float:

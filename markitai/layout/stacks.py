@@ -41,7 +41,7 @@ def stack_rows(rows: list[Row]) -> list[list[Row]]:
             and rows[index - 1].painted + 1 == row.painted
         ):
             right += 2 * (bottom - top)  # a last word, under a first row that is indented
-        for other in range(index - 1, max(index - 60, -1), -1):
+        for other in range(index - 1, index - 60 if index > 59 else -1, -1):
             box = rows[other].box
             if box[3] < reach:
                 break

@@ -1,10 +1,9 @@
 """PDF: ranges of pages are laid out on any idle core, then assembled into one document."""
 
 import math
-import os
 from collections.abc import Iterator
-from contextlib import nullcontext
-from typing import NamedTuple
+from contextlib import closing
+from typing import Any, NamedTuple
 
 import pymupdf
 from pymupdf import mupdf
@@ -29,33 +28,58 @@ from markitai.readers.pdf.opening import (
 )
 from markitai.source import Source
 
-_SHORTEST_RANGE = 3  # pages; each range opens the file and loads its fonts again
-_LONGEST_RANGE = 40  # MuPDF keeps what it has parsed until the file is closed
-_MOST_PAGES_SHARED = 150  # for the same reason
+_SHORTEST_RANGE = 2  # pages
+_LONGEST_RANGE = 50
+_MOST_PAGES_OPEN = 120  # MuPDF keeps what it has parsed until the file is closed
+_MOST_BYTES_SENT = 4 << 20
 _SAMPLE = 6  # pages that are enough to tell furniture from text
 _LONG = 20  # pages of OCR that outlast a client's patience
 
-# Files that ranges in this process need not open again.
-_shared: dict[tuple[int, int], pymupdf.Document] = {}
+
+class _File:
+    """One process's hold on the PDF, so that its ranges share fonts and stored pictures."""
+
+    def __init__(self, source: Source, pdf: pymupdf.Document | None = None) -> None:
+        self._source, self._pdf = source, pdf
+        self._store: PictureStore | None = None
+        self._pages_read = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _File, (self._source,)
+
+    def opened(self, pages: int, context: Context) -> tuple[pymupdf.Document, PictureStore]:
+        if self._pdf is None or self._pages_read >= _MOST_PAGES_OPEN:
+            self.close()
+            self._pdf = open_pdf(self._source, context.options.password)
+        self._store = self._store or PictureStore(context)
+        self._pages_read += pages
+        return self._pdf, self._store
+
+    def close(self) -> None:
+        if self._pdf is not None:
+            self._pdf.close()
+        self._pdf, self._store, self._pages_read = None, None, 0
+
+    __del__ = close  # another worker is not told which range is its last
 
 
 class _Range(NamedTuple):
-    source: Source
-    key: tuple[int, int]  # in `_shared`
+    file: _File
     numbers: list[int]
     samples: frozenset[int]
     page_count: int
 
 
 def read(source: Source, context: Context) -> Document:
-    with open_pdf(source, context.options.password) as pdf:
+    pdf = open_pdf(source, context.options.password)
+    with closing(_File(_portable(source, context), pdf)) as file:
         count = _page_count(pdf, source)
         document = Document(title=catalog.declared_title(pdf), page_count=count)
         document.confidential = bool(context.options.password and pdf.metadata.get("encryption"))
         outline = catalog.read_outline(pdf)
         if pdf.is_repaired:
             context.warn("damaged", "The PDF is damaged and was repaired; content may be missing")
-        pages = _read_pages(pdf, source, count, context)
+        pages = _read_pages(file, count, context)
     if not any(page.pieces for page in pages) and any(n.code == "damaged" for n in context.notices):
         raise damaged(source.name, "none of its pages can be read")
     document.blocks = assemble(pages, outline)
@@ -63,26 +87,22 @@ def read(source: Source, context: Context) -> Document:
     return document
 
 
-def _read_pages(
-    pdf: pymupdf.Document, source: Source, count: int, context: Context
-) -> list[LaidPage]:
+def _portable(source: Source, context: Context) -> Source:
+    """A large file reaches other workers by its path."""
+    if source.path or source.size < _MOST_BYTES_SENT:
+        return source
+    path = context.scratch() / f"{source.digest()}.pdf"
+    path.write_bytes(source.read())
+    return source._replace(path=path, data=None)
+
+
+def _read_pages(file: _File, count: int, context: Context) -> list[LaidPage]:
     wanted = context.selected_pages(count)
     samples = _samples(wanted, count, context)
-    numbers = sorted({*wanted, *samples})
-    if source.path is None and len(numbers) > _LONGEST_RANGE:  # or the bytes would travel
-        path = context.scratch() / f"{source.digest()}.pdf"
-        path.write_bytes(source.read())
-        source = source._replace(path=path, data=None)
-    key = os.getpid(), id(pdf)
     is_slow = context.options.ocr.enabled or context.options.accurate
-    parts = _divide(numbers, is_slow=is_slow)
-    ranges = [_Range(source, key, part, samples, count) for part in parts]
-    if len(numbers) <= _MOST_PAGES_SHARED:
-        _shared[key] = pdf
-    try:
-        return [page for part in context.spread(_read_range, ranges) for page in part]
-    finally:
-        _shared.pop(key, None)
+    parts = _divide(sorted({*wanted, *samples}), is_slow=is_slow)
+    ranges = [_Range(file, part, samples, count) for part in parts]
+    return [page for part in context.spread(_read_range, ranges) for page in part]
 
 
 def _divide(numbers: list[int], *, is_slow: bool) -> Iterator[list[int]]:
@@ -90,7 +110,7 @@ def _divide(numbers: list[int], *, is_slow: bool) -> Iterator[list[int]]:
     cores = contexts.host.cores
     start = 0
     while (left := len(numbers) - start) > 0:
-        share = math.ceil(left / (1.3 * cores)) if cores > 1 else left
+        share = math.ceil(left / (2 * cores)) if cores > 1 else left
         length = 2 if is_slow else min(max(share, _SHORTEST_RANGE), _LONGEST_RANGE)
         yield numbers[start : start + length]
         start += length
@@ -124,32 +144,28 @@ def _opening_heading(blocks: list[Block]) -> str:
 
 
 def _read_range(part: _Range, context: Context) -> list[LaidPage]:
+    pdf, store = part.file.opened(len(part.numbers), context)
+    labels = catalog.page_labels(pdf, part.numbers)
+    no_store = PictureStore(context, enabled=False)
+    unheard = Context(context.options, context.assets_dir, context.scratch_root)
+    content_was_lost()  # forget what opening logged
     pages = []
-    shared = _shared.get(part.key)
-    with (
-        open_pdf(part.source, context.options.password)
-        if shared is None
-        else nullcontext(shared) as pdf
-    ):
-        labels = catalog.page_labels(pdf, part.numbers)
-        store, no_store = PictureStore(context), PictureStore(context, enabled=False)
-        unheard = Context(context.options, context.assets_dir, context.scratch_root)
-        content_was_lost()  # forget what opening logged
-        for number in part.numbers:
-            context.tick()
-            is_sample = number in part.samples
-            listener = unheard if is_sample else context
-            try:
-                pdf_page = load_page(pdf, number)
-                page = _read_page(pdf_page, listener, no_store if is_sample else store, part)
-                is_damaged = content_was_lost()
-            except (mupdf.FzErrorBase, MissingPage):
-                page, is_damaged = LaidPage(PageStart(number), 1, 1, []), True
-            if is_damaged:
-                listener.warn("damaged", "Some pages are damaged and may lack content", number)
-            store.release_pixels()
-            page.sample, page.start.label = is_sample, labels.get(number, "")
-            pages.append(page)
+    for number in part.numbers:
+        context.tick()
+        is_sample = number in part.samples
+        listener = unheard if is_sample else context
+        try:
+            page = _read_page(
+                load_page(pdf, number), listener, no_store if is_sample else store, part
+            )
+            is_damaged = content_was_lost()
+        except (mupdf.FzErrorBase, MissingPage):
+            page, is_damaged = LaidPage(PageStart(number), 1, 1, []), True
+        if is_damaged:
+            listener.warn("damaged", "Some pages are damaged and may lack content", number)
+        store.release_pixels()
+        page.sample, page.start.label = is_sample, labels.get(number, "")
+        pages.append(page)
     return pages
 
 

@@ -26,7 +26,9 @@ def declared_title(pdf: pymupdf.Document) -> str:
 
 
 def has_entry(pdf: pymupdf.Document, name: str) -> bool:
-    return bool(entry(pdf, name).m_internal)
+    """Asked for every page, so it avoids the wrappers of `entry`."""
+    trailer = mupdf.ll_pdf_trailer(mupdf.ll_pdf_specifics(pdf.this.m_internal))
+    return bool(mupdf.ll_pdf_dict_getp(trailer, f"Root/{name}"))
 
 
 def entry(pdf: pymupdf.Document, name: str) -> mupdf.PdfObj:

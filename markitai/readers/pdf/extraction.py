@@ -8,20 +8,21 @@ import pymupdf
 from markitai.context import Context
 from markitai.layout.boxes import area, holds_middle, overlap
 from markitai.layout.page import Box, Line, Page, Shape, Word
-from markitai.layout.patterns import LOOSE_ACCENT, RIGHT_TO_LEFT
+from markitai.layout.patterns import RIGHT_TO_LEFT, has_loose_accents, has_right_to_left
 from markitai.readers.pdf.accents import attach_accents
-from markitai.readers.pdf.annotations import read_annotations
+from markitai.readers.pdf.annotations import Annotations, read_annotations
 from markitai.readers.pdf.bidi import reorder_lines
 from markitai.readers.pdf.catalog import has_entry
 from markitai.readers.pdf.figures import PictureStore
-from markitai.readers.pdf.hidden import remove_hidden
+from markitai.readers.pdf.harmless import is_harmless
+from markitai.readers.pdf.hidden import may_fade_groups, remove_hidden
 from markitai.readers.pdf.lines import clean_text, read_lines
 from markitai.readers.pdf.overlays import Overlays
-from markitai.readers.pdf.painting import Painting, box_of, paint_upright
+from markitai.readers.pdf.painting import Painting, paint_upright, plain_colors
 from markitai.readers.pdf.strokes import with_exact_strokes
 from markitai.readers.pdf.tags import describe_figures, tagged_headings
 from markitai.readers.pdf.underscores import restore_underscores
-from markitai.readers.pdf.unreached import has_unreached_text
+from markitai.readers.pdf.unreached import unreached_text
 
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")
 
@@ -33,50 +34,70 @@ def extract_page(
 ) -> Page:
     number = pdf_page.number + 1
     keep_hidden = context.options.security.pdf_sanitize == "off"
-    painting = paint_upright(pdf_page, everything=keep_hidden)
-    page_box = box_of(pdf_page.rect)
-    added = read_annotations(pdf_page, keep_hidden=keep_hidden)
-    hidden: list[Box] = []
-    if not keep_hidden:
-        hidden = remove_hidden(painting, page_box, added.covers)
-        if hidden or added.has_hidden_text or has_unreached_text(pdf_page, painting):
-            context.warn(
-                "hidden_text",
-                "Text that is hidden from a reader of the PDF was left out; "
-                "it is a possible prompt injection",
-                number,
-            )
+    with plain_colors():
+        painting = paint_upright(pdf_page, everything=keep_hidden)
+        added = read_annotations(pdf_page, keep_hidden=keep_hidden)
+        hidden = [] if keep_hidden else _leave_out_hidden(pdf_page, painting, added, context)
+        shapes = [
+            Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
+            for path in painting.paths
+            if path["alpha"]
+        ]
+        shapes = with_exact_strokes(pdf_page, shapes)
+        is_tagged = has_entry(pdf_page.parent, "StructTreeRoot")
+        headings = tagged_headings(painting) if is_tagged else []
     restore_underscores(painting)
-    respelt = attach_accents(painting) if LOOSE_ACCENT.search(painting.text) else {}
-    reordered = reorder_lines(painting) if RIGHT_TO_LEFT.search(painting.text) else []
+    respelt = attach_accents(painting) if has_loose_accents(painting.text) else {}
+    reordered = reorder_lines(painting) if has_right_to_left(painting.text) else []
     lines = read_lines(painting.texts)
-    shapes = [
-        Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
-        for path in painting.paths
-        if path["alpha"]
-    ]
-    shapes = with_exact_strokes(pdf_page, shapes)
     overlays = Overlays(painting.text_page, lines)
     overlays.attach_links(pdf_page)
     overlays.strike_out(shapes)
     lines += added.lines
-    pictured = sum(area(image.box) for image in painting.images) / area(page_box)
-    is_scan = context.options.ocr.enabled and not lines and pictured > 0.7  # its text replaces it
     page = Page(
         number,
-        page_box[2],
-        page_box[3],
+        *painting.box[2:],
         lines,
         cache(lambda: _words(painting, hidden, respelt, reordered, added.lines)),
         shapes,
-        (store or PictureStore(context)).figures(painting.images, number, stored=not is_scan),
         comments=added.comments,
+        headings=headings,
     )
-    if has_entry(pdf_page.parent, "StructTreeRoot"):
-        page.headings = tagged_headings(painting)
+    if painting.images:
+        stored = not _is_replaced_by_ocr(page, painting, context)
+        page.figures = (store or PictureStore(context)).figures(
+            painting.images, number, stored=stored
+        )
+    if is_tagged and page.figures:
         describe_figures(pdf_page, page.figures)
     page.unreadable = looks_scanned(page) or is_undecodable(page)
     return page
+
+
+def _leave_out_hidden(
+    pdf_page: pymupdf.Page, painting: Painting, added: Annotations, context: Context
+) -> list[Box]:
+    removed = remove_hidden(painting, added.covers, may_fade=may_fade_groups(pdf_page))
+    tails, lines = unreached_text(pdf_page, painting)
+    lines += (text for text, _ in removed)
+    if added.has_hidden_text or not is_harmless(tails, lines):
+        message = (
+            "Text that is hidden from a reader of the PDF was left out; "
+            "it is a possible prompt injection"
+        )
+        context.warn("hidden_text", message, pdf_page.number + 1)
+    elif tails or lines:
+        message = "Unseen printer's marks, or the ends of lines that are cut off, were left out"
+        context.warn("trimmed_text", message, pdf_page.number + 1)
+    return [box for _, box in removed]
+
+
+def _is_replaced_by_ocr(page: Page, painting: Painting, context: Context) -> bool:
+    """A scan gives way to its text. OCR stores it itself if it proves to be a photograph."""
+    ocr = context.options.ocr
+    pictured = sum(area(image.box) for image in painting.images) / area(painting.box)
+    is_read = not ocr.per_page_routing or all(_in_margin(line, page) for line in page.lines)
+    return ocr.enabled and pictured > 0.7 and is_read
 
 
 def looks_scanned(page: Page) -> bool:
@@ -92,7 +113,7 @@ def looks_scanned(page: Page) -> bool:
 
 def is_undecodable(page: Page) -> bool:
     text = "".join([line.text for line in page.lines])
-    return len(_UNDECODED.findall(text)) > max(0.2 * len(text), 3)
+    return not text.isascii() and len(_UNDECODED.findall(text)) > max(0.2 * len(text), 3)
 
 
 def _in_margin(line: Line, page: Page) -> bool:

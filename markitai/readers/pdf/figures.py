@@ -1,6 +1,8 @@
 """A page's images become stored pictures."""
 
 import io
+import struct
+import zlib
 from typing import TYPE_CHECKING
 
 from pymupdf import mupdf
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
 _MOST_PIXELS_KEPT = 6_000_000
+_STREAMED = (mupdf.FZ_IMAGE_FAX, mupdf.FZ_IMAGE_FLATE, mupdf.FZ_IMAGE_JBIG2)
 _SMALLEST_SIDE = 12  # points; anything less is a bullet or a rule
 
 
@@ -64,7 +67,8 @@ class PictureStore:
         context = self._context
         try:
             if image.w() * image.h() <= context.options.limits.max_pixels:
-                data = _original_jpeg(image) if orientation == _UPRIGHT else None
+                is_plain = orientation == _UPRIGHT and not image.m_internal.mask
+                data = (_original_jpeg(image) or _bilevel_png(image)) if is_plain else None
                 return context.picture(data or _uncompressed(image, orientation))
         except mupdf.FzErrorBase:
             pass
@@ -87,9 +91,30 @@ def _original_jpeg(image: mupdf.FzImage) -> bytes | None:
     stored = mupdf.ll_fz_compressed_image_buffer(image.m_internal)
     if stored.params.type != mupdf.FZ_IMAGE_JPEG or image.n() not in (1, 3):
         return None
-    if image.m_internal.mask or image.m_internal.use_decode:
+    if image.m_internal.use_decode:
         return None
     return bytes(mupdf.FzBuffer(mupdf.ll_fz_keep_buffer(stored.buffer)).fz_buffer_extract_copy())
+
+
+def _bilevel_png(image: mupdf.FzImage) -> bytes | None:
+    """PNG packs bits as PDF does. Pillow would unpack and repack them, which is slow."""
+    plain = image.m_internal
+    is_gray = plain.imagemask or mupdf.fz_colorspace_is_gray(image.colorspace())
+    stored = mupdf.ll_fz_compressed_image_buffer(plain)
+    if plain.bpc != 1 or not is_gray or plain.use_decode or stored.params.type not in _STREAMED:
+        return None
+    stream = mupdf.FzStream(mupdf.ll_fz_open_compressed_buffer(stored))
+    stride = (plain.w + 7) // 8
+    size = stride * plain.h
+    bits = mupdf.fz_read_best(stream, size, 2 * size + 4096)[0].fz_buffer_extract()
+    if len(bits) < size:
+        return None
+    rows = b"".join([b"\0" + bits[start : start + stride] for start in range(0, size, stride)])
+    header = struct.pack(">IIB4x", plain.w, plain.h, 1)
+    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(rows, 1), b"IEND"
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )
 
 
 def _decoded(image: mupdf.FzImage) -> "Image.Image":
@@ -122,7 +147,7 @@ def _masked(picture: "Image.Image", mask: "Image.Image") -> "Image.Image":
 
 
 def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
-    """As TIFF, which costs nothing to write; the picture options decide the stored format."""
+    """In a format that costs nothing to write; the picture options decide the stored format."""
     from PIL import Image, ImageOps
 
     picture = _decoded(image)
@@ -136,5 +161,6 @@ def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
         picture = picture.transpose(Image.Transpose(orientation))
     output = io.BytesIO()
     # One bit a pixel compresses in no time, and a PNG is stored as it is.
-    picture.save(output, "PNG" if picture.mode == "1" else "TIFF", compress_level=1)
+    kind = {"1": "PNG", "L": "BMP", "RGB": "BMP"}.get(picture.mode, "TIFF")
+    picture.save(output, kind, compress_level=1)
     return output.getvalue()

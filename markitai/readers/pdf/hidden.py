@@ -5,14 +5,16 @@ its text: if the two look alike, the text is hidden.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+import pymupdf
 from pymupdf import mupdf
 
 from markitai.layout.boxes import area, bounds, overlap
 from markitai.layout.page import Box
 from markitai.readers.pdf.lines import span_size
-from markitai.readers.pdf.painting import Painting, Raw
+from markitai.readers.pdf.painting import Painting, Raw, line_text, replay_commands
 
 _WHITE = 0xFFFFFF
 _FAINTEST_ALPHA = 12  # of 255
@@ -20,7 +22,10 @@ _SMALLEST_SIZE = 1.6  # points
 _LEAST_CONTRAST = 16  # of 255, in any channel
 _INK_LEVELS = [0] * 14 + [255] * 242  # thin strokes do not reach their full colour
 _STRIP = 16  # points; backdrops are indexed by the horizontal strips that they cross
+_WIDEST_SQUEEZED = 100  # points
+_MOST_STATES = 200
 _MOST_PIXELS = 4e6
+_THUMBNAIL_SIDE = 200  # pixels
 
 
 class _Backdrop(NamedTuple):
@@ -37,18 +42,45 @@ class _Suspect(NamedTuple):
     on_bare_paper: bool = False
 
 
-def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[Box]:
-    """Blank the hidden spans of `painting`, and say where they were.
+class _Thumbnail:
+    """The page without its text, which shows the colour of a picture behind some."""
 
-    `covers` are opaque annotations, which lie over everything.
+    def __init__(self, painting: Painting) -> None:
+        self._painting = painting
+        self._scale = _THUMBNAIL_SIDE / max(painting.box)
+
+    @cached_property
+    def _pixels(self) -> tuple[bytes, int, int]:
+        whole = mupdf.FzRect(*self._painting.box)
+        pixmap = _draw(self._painting, whole, self._scale, with_text=False)
+        return bytes(pixmap.fz_pixmap_samples_memoryview()), pixmap.w(), pixmap.h()
+
+    def color_at(self, x: float, y: float) -> int:
+        pixels, width, height = self._pixels
+        column = min(max(int(x * self._scale), 0), width - 1)
+        row = min(max(int(y * self._scale), 0), height - 1)
+        start = 3 * (row * width + column)
+        return int.from_bytes(pixels[start : start + 3])
+
+
+def remove_hidden(
+    painting: Painting, covers: list[Box], *, may_fade: bool
+) -> list[tuple[str, Box]]:
+    """Blank the hidden spans of `painting`, and say what and where they were.
+
+    `covers` are opaque annotations, which lie over everything. With `may_fade`, all is in doubt.
     """
-    strips = _index_backdrops(painting, page_box)
+    strips = _index_backdrops(painting)
+    thumbnail = _Thumbnail(painting)
     hidden: list[Raw] = []
     unpainted: list[Raw] = []
     suspects: list[_Suspect] = []
     for block in painting.texts:
         for line in block["lines"]:
             _, top, _, bottom = line["bbox"]
+            if _is_squeezed(line):
+                hidden += line["spans"]
+                continue
             near = strips.get(int((top + bottom) / 2 // _STRIP))
             for span in line["spans"]:
                 if span["alpha"] < _FAINTEST_ALPHA:
@@ -56,12 +88,14 @@ def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[
                         unpainted.append(span)
                 elif span["size"] < _SMALLEST_SIZE and span_size(span) < _SMALLEST_SIZE:
                     hidden.append(span)
+                elif may_fade and len(span["text"].strip()) > 3:
+                    suspects.append(_Suspect(span, block["number"], covered=False))
                 elif (near or span["color"] > 0xE00000) and span["text"].strip():
-                    suspects += _suspicion(span, block["number"], near or [])
+                    suspects += _suspicion(span, block["number"], near or [], thumbnail)
     if unpainted or suspects:
-        layer = _ocr_layer(painting, page_box, unpainted, suspects)
+        layer = _ocr_layer(painting, unpainted, suspects)
         hidden += (span for span in unpainted if id(span) not in layer)
-        hidden += _confirm([s for s in suspects if id(s.span) not in layer], painting, page_box)
+        hidden += _confirm([s for s in suspects if id(s.span) not in layer], painting)
     for cover in covers:
         under = (span for _, span in _spans(painting) if overlap(cover, _core(span)) > 0)
         hidden += filter(None, (_covered_part(span, cover) for span in under))
@@ -70,7 +104,32 @@ def remove_hidden(painting: Painting, page_box: Box, covers: list[Box]) -> list[
         _blank(span, painting)
     # Text effects paint an unseen copy under the visible text, which hides nothing.
     shown = {span["text"]: span["bbox"] for _, span in _spans(painting)} if removed else {}
-    return [box for text, box in removed if not (text in shown and overlap(box, shown[text]))]
+    return [
+        (text, box) for text, box in removed if not (text in shown and overlap(box, shown[text]))
+    ]
+
+
+def may_fade_groups(pdf_page: pymupdf.Page) -> bool:
+    """A group can be made transparent as a whole, which its text does not show."""
+    page = mupdf.ll_pdf_page_from_fz_page(pdf_page.this.m_internal)
+    resources = mupdf.ll_pdf_page_resources(page)
+    if not mupdf.ll_pdf_dict_len(mupdf.ll_pdf_dict_gets(resources, "XObject")):
+        return False
+    states = mupdf.ll_pdf_dict_gets(resources, "ExtGState")
+    alphas = (
+        mupdf.ll_pdf_dict_gets(mupdf.ll_pdf_dict_get_val(states, index), "ca")
+        for index in range(min(mupdf.ll_pdf_dict_len(states), _MOST_STATES))
+    )
+    return any(alpha and 255 * mupdf.ll_pdf_to_real(alpha) < _FAINTEST_ALPHA for alpha in alphas)
+
+
+def _is_squeezed(line: Raw) -> bool:
+    """Letters of a readable height can still be scaled to no width."""
+    left, _, right, _ = line["bbox"]
+    if right - left > _WIDEST_SQUEEZED or line["dir"][0] < 0.98:
+        return False
+    letters = len(line_text(line))
+    return letters > 5 and bool(right - left < 0.3 * _SMALLEST_SIZE * letters)
 
 
 def _shapes_a_fill(span: Raw, order: int, near: list[_Backdrop]) -> bool:
@@ -80,7 +139,7 @@ def _shapes_a_fill(span: Raw, order: int, near: list[_Backdrop]) -> bool:
     )
 
 
-def _index_backdrops(painting: Painting, page_box: Box) -> dict[int, list[_Backdrop]]:
+def _index_backdrops(painting: Painting) -> dict[int, list[_Backdrop]]:
     backdrops = [_Backdrop(image.order, image.box, None, False) for image in painting.images]
     for path in painting.paths:
         left, top, right, bottom = box = path["bbox"]
@@ -92,13 +151,15 @@ def _index_backdrops(painting: Painting, page_box: Box) -> dict[int, list[_Backd
                 backdrops.append(_Backdrop(path["number"], box, path["color"], False))
     strips: dict[int, list[_Backdrop]] = {}
     for backdrop in sorted(backdrops, key=lambda backdrop: -backdrop.order):
-        top, bottom = max(backdrop.box[1], 0), min(backdrop.box[3], page_box[3])
+        top, bottom = max(backdrop.box[1], 0), min(backdrop.box[3], painting.box[3])
         for strip in range(int(top // _STRIP), int(bottom // _STRIP) + 1):
             strips.setdefault(strip, []).append(backdrop)
     return strips
 
 
-def _suspicion(span: Raw, order: int, near: list[_Backdrop]) -> Iterator[_Suspect]:
+def _suspicion(
+    span: Raw, order: int, near: list[_Backdrop], thumbnail: _Thumbnail
+) -> Iterator[_Suspect]:
     left, top, right, bottom = span["bbox"]
     x, y, color = (left + right) / 2, (top + bottom) / 2, span["color"]
     for backdrop in near:  # from the top down
@@ -113,7 +174,12 @@ def _suspicion(span: Raw, order: int, near: list[_Backdrop]) -> Iterator[_Suspec
             continue
         if not box[0] <= x <= box[2]:
             continue
-        if _alike(color, _WHITE if backdrop.color is None else backdrop.color):
+        if backdrop.color is None:
+            # Each pixel of the thumbnail mixes its neighbours, so the test is a loose one.
+            if not _alike(color, thumbnail.color_at(x, y), 4 * _LEAST_CONTRAST):
+                return
+            break
+        if _alike(color, backdrop.color):
             break
         if backdrop.solid:
             return
@@ -152,20 +218,18 @@ def _blank(span: Raw, painting: Painting) -> None:
     span["text"] = " "
 
 
-def _alike(first: int, second: int) -> bool:
+def _alike(first: int, second: int, contrast: int = _LEAST_CONTRAST) -> bool:
     return (
-        abs((first >> 16) - (second >> 16)) < _LEAST_CONTRAST
-        and abs((first >> 8 & 255) - (second >> 8 & 255)) < _LEAST_CONTRAST
-        and abs((first & 255) - (second & 255)) < _LEAST_CONTRAST
+        abs((first >> 16) - (second >> 16)) < contrast
+        and abs((first >> 8 & 255) - (second >> 8 & 255)) < contrast
+        and abs((first & 255) - (second & 255)) < contrast
     )
 
 
-def _ocr_layer(
-    painting: Painting, page_box: Box, unpainted: list[Raw], suspects: list[_Suspect]
-) -> set[int]:
+def _ocr_layer(painting: Painting, unpainted: list[Raw], suspects: list[_Suspect]) -> set[int]:
     """The ids of unseen spans that transcribe a scan: they are most of the text on its image."""
     scans = [image.box for image in painting.images if not image.is_gradient]
-    if sum(map(area, scans)) < 0.25 * area(page_box):
+    if sum(map(area, scans)) < 0.25 * area(painting.box):
         return set()
     scan = bounds(scans)
     unseen = unpainted + [suspect.span for suspect in suspects if suspect.covered]
@@ -185,7 +249,7 @@ def _spans(painting: Painting) -> Iterator[tuple[int, Raw]]:
                 yield block["number"], span
 
 
-def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> list[Raw]:
+def _confirm(suspects: list[_Suspect], painting: Painting) -> list[Raw]:
     if not suspects:
         return []
     if all(suspect.on_bare_paper for suspect in suspects) and not _is_stroked_near(
@@ -195,8 +259,8 @@ def _confirm(suspects: list[_Suspect], painting: Painting, page_box: Box) -> lis
     from PIL import Image, ImageChops
 
     region = mupdf.FzRect(*bounds([suspect.span["bbox"] for suspect in suspects]))
-    region = mupdf.fz_intersect_rect(region, mupdf.FzRect(*page_box))
-    scale = min(1.0, (_MOST_PIXELS / area(page_box)) ** 0.5)
+    region = mupdf.fz_intersect_rect(region, mupdf.FzRect(*painting.box))
+    scale = min(1.0, (_MOST_PIXELS / area(painting.box)) ** 0.5)
     drawn, bare = (_draw(painting, region, scale, with_text) for with_text in (True, False))
     size = drawn.fz_pixmap_width(), drawn.fz_pixmap_height()
     if 0 in size:
@@ -276,10 +340,6 @@ def _draw(
     device = mupdf.fz_new_draw_device(matrix, pixmap)
     if not with_text:
         device.m_internal.fill_text = device.m_internal.stroke_text = None
-    _run(painting, device, region)
+    replay_commands(painting, device, region)
     mupdf.fz_close_device(device)
     return pixmap
-
-
-def _run(painting: Painting, device: mupdf.FzDevice, region: mupdf.FzRect) -> None:
-    mupdf.fz_run_display_list(painting.commands, device, mupdf.FzMatrix(), region, mupdf.FzCookie())

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cached_property
 
 import pymupdf
 from pymupdf import mupdf
@@ -18,8 +18,12 @@ from markitai.readers.pdf.painting import box_of
 class Overlays:
     def __init__(self, text_page: pymupdf.TextPage, lines: list[Line]) -> None:
         self._text_page = text_page
-        self._lines = sorted(lines, key=_middle)
-        self._middles = list(map(_middle, self._lines))
+        self._unsorted = lines
+
+    @cached_property
+    def _index(self) -> tuple[list[Line], list[float]]:
+        lines = sorted(self._unsorted, key=_middle)
+        return lines, list(map(_middle, lines))
 
     def attach_links(self, pdf_page: pymupdf.Page) -> None:
         first = mupdf.fz_load_links(pdf_page.this)  # owns the chain
@@ -56,11 +60,15 @@ class Overlays:
                         run.style |= STRIKE * (run.color == shape.color)
 
     def _between(self, top: float, bottom: float) -> list[Line]:
-        return self._lines[bisect_left(self._middles, top) : bisect_right(self._middles, bottom)]
+        lines, middles = self._index
+        return lines[bisect_left(middles, top) : bisect_right(middles, bottom)]
 
     def _isolate(self, line: Line, left: float, right: float) -> list[Run]:
         """Split the line's runs at both edges, and return those between."""
-        parts = [part for run in line.runs for part in self._split(run, left, right)]
+        parts: list[tuple[Run, bool]] = []
+        for run in line.runs:
+            is_clear = run.box[2] <= left or right <= run.box[0]
+            parts += [(run, False)] if is_clear else self._split(run, left, right)
         line.runs = [run for run, _ in parts]
         return [run for run, is_between in parts if is_between]
 
@@ -88,7 +96,18 @@ class Overlays:
             (right, end, run.text[found + len(text) :], False),
         ):
             if part:
-                yield replace(run, box=(x0, top, x1, bottom), text=part), is_between
+                yield (
+                    Run(
+                        (x0, top, x1, bottom),
+                        part,
+                        run.size,
+                        run.style,
+                        run.font,
+                        run.color,
+                        run.link,
+                    ),
+                    is_between,
+                )
 
 
 def _middle(line: Line) -> float:

@@ -11,7 +11,7 @@ from pymupdf import mupdf
 
 from markitai.layout.boxes import holds_middle
 from markitai.layout.page import Box
-from markitai.layout.patterns import LOOSE_ACCENT, RIGHT_TO_LEFT
+from markitai.layout.patterns import has_loose_accents, has_right_to_left
 from markitai.readers.pdf.spacing import restore_spaces
 
 Raw: TypeAlias = dict[str, Any]  # a block, line or span of PyMuPDF's "dict" output
@@ -24,6 +24,7 @@ _FLAGS = (
     | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 )
 EVERYWHERE = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+_UNCHANGED, _NO_COOKIE = mupdf.FzMatrix(), mupdf.FzCookie()
 _TEX = re.compile("pdfTeX|LuaTeX")
 _TURNS = {(0, -1): 90, (-1, 0): 180, (0, 1): 270}
 
@@ -41,6 +42,7 @@ class PaintedImage(NamedTuple):
 
 
 class Painting(NamedTuple):
+    box: Box  # of the page
     commands: mupdf.FzDisplayList
     text_page: pymupdf.TextPage
     text: str
@@ -50,19 +52,18 @@ class Painting(NamedTuple):
 
     def details(self) -> dict[int, list[Raw]]:
         """By block number, the lines again with the place of each glyph. This is slow."""
-        with _plain_boxes():
-            blocks = self.text_page.extractRAWDICT()["blocks"]
+        blocks = _blocks(self.text_page.this, glyphs=True)
         return {block["number"]: block["lines"] for block in blocks if "lines" in block}
 
 
 @contextmanager
-def _plain_boxes() -> Iterator[None]:
-    """Correcting glyph boxes is slow, and heights come from the type size anyway."""
-    pymupdf.TOOLS.unset_quad_corrections(True)
+def plain_colors() -> Iterator[None]:
+    """Colours are only compared with each other, and linking two profiles takes 20 ms."""
+    mupdf.fz_disable_icc()
     try:
         yield
     finally:
-        pymupdf.TOOLS.unset_quad_corrections(False)
+        mupdf.fz_enable_icc()
 
 
 def paint_upright(pdf_page: pymupdf.Page, *, everything: bool = False) -> Painting:
@@ -81,6 +82,10 @@ def run_all_layers(pdf_page: pymupdf.Page, device: mupdf.FzDevice) -> None:
     page = mupdf.pdf_page_from_fz_page(pdf_page.this)
     usage = None  # with none named, every layer is on
     mupdf.pdf_run_page_contents_with_usage(page, device, mupdf.FzMatrix(), usage, mupdf.FzCookie())
+
+
+def replay_commands(painting: Painting, device: mupdf.FzDevice, area: mupdf.FzRect) -> None:
+    mupdf.fz_run_display_list(painting.commands, device, _UNCHANGED, area, _NO_COOKIE)
 
 
 def visible_glyphs(span: Raw, detailed: Raw) -> list[Raw]:
@@ -112,24 +117,30 @@ def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
     is_tex = _TEX.search(pdf_page.parent.metadata.get("producer") or "")
     blocks = _blocks_quickly(commands, text) if is_tex and not (images or everything) else None
     if blocks is None:
-        blocks = _blocks(text_page)
+        blocks = _blocks(found)
     texts = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT]
     paths = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR]
-    return Painting(commands, text_page, text, texts, paths, images)
+    box = box_of(mupdf.fz_bound_page(pdf_page.this))
+    return Painting(box, commands, text_page, text, texts, paths, images)
 
 
-def _blocks(text_page: pymupdf.TextPage) -> list[Raw]:
-    with _plain_boxes():
-        blocks: list[Raw] = text_page.extractDICT()["blocks"]
-    return blocks
+def _blocks(text_page: mupdf.FzStextPage, *, glyphs: bool = False) -> list[Raw]:
+    found: dict[str, list[Raw]] = {}
+    # Correcting glyph boxes is slow, and heights come from the type size anyway.
+    pymupdf.TOOLS.unset_quad_corrections(True)
+    try:
+        pymupdf.JM_make_textpage_dict(text_page, found, glyphs)
+    finally:
+        pymupdf.TOOLS.unset_quad_corrections(False)
+    return found["blocks"]
 
 
 def _blocks_quickly(commands: mupdf.FzDisplayList, text: str) -> list[Raw] | None:
     """None for a page whose accents, direction or underscores are mended space by space."""
-    if LOOSE_ACCENT.search(text) or RIGHT_TO_LEFT.search(text):
+    if has_loose_accents(text) or has_right_to_left(text):
         return None
     options = mupdf.FzStextOptions(_FLAGS | pymupdf.TEXT_INHIBIT_SPACES)
-    blocks = _blocks(pymupdf.TextPage(mupdf.FzStextPage(commands, options)))
+    blocks = _blocks(mupdf.FzStextPage(commands, options))
     if any("lines" not in block and may_be_underscore(block["bbox"]) for block in blocks):
         return None
     return blocks if restore_spaces(blocks, text) else None
