@@ -17,6 +17,10 @@ def stored_pages(home):
     return list(home.glob("py-cache/ocr/*/*.json"))
 
 
+def stored_pictures(result):
+    return list(result.output_dir.glob(".markitai/assets/*"))
+
+
 def test_each_page_is_read_in_the_way_that_it_needs(tmp_path):
     pdf = pymupdf.open(scanned_pdf(tmp_path / "scan.pdf", scan(SENTENCE)))
     pdf.new_page().insert_text((72, 200), TYPED)
@@ -57,8 +61,9 @@ def test_a_stamp_on_a_scan_does_not_pass_for_its_text(tmp_path):
     stamp = "Downloaded from the archive on a Monday. " * 4
     pdf[0].insert_text((9, 290), stamp, fontsize=6)
     pdf.save(tmp_path / "a.pdf")
-    text = body(convert(tmp_path / "a.pdf", OCR))
-    assert (SENTENCE in text, text.count("Downloaded")) == (True, 4)
+    result = convert(tmp_path / "a.pdf", OCR)
+    assert (SENTENCE in result.markdown, result.markdown.count("Downloaded")) == (True, 4)
+    assert stored_pictures(result) == []
 
 
 def test_undecodable_text_is_read_from_its_pixels(tmp_path):
@@ -90,6 +95,16 @@ def test_a_figure_in_an_enclosed_pdf_is_read_once(tmp_path):
         archive.writestr("a.pdf", pdf.tobytes())
     result = convert(tmp_path / "a.zip", OCR)
     assert (result.markdown.count(SENTENCE), result.warnings) == (1, [])
+
+
+@pytest.mark.parametrize(("text_only", "widths"), [(False, [100]), (True, [])])
+def test_a_picture_is_read_at_full_size_however_it_is_stored(tmp_path, text_only, widths):
+    picture = base64.b64encode(png(scan(SENTENCE))).decode()
+    (tmp_path / "a.html").write_text(f'<p>See <img src="data:image/png;base64,{picture}"></p>')
+    config = OCR | {"image": {"max_width": 100}, "output": {"text_only": text_only}}
+    result = convert(tmp_path / "a.html", config)
+    assert SENTENCE in result.markdown
+    assert [Image.open(path).width for path in stored_pictures(result)] == widths
 
 
 @pytest.fixture
