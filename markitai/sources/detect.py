@@ -36,7 +36,7 @@ _TEXT_FORMATS = {
     "html": "html htm xhtml",
     "svg": "svg",
     "csv": "csv tsv",
-    "markdown": "md markdown",
+    "markdown": "md markdown mdx mdown mkd",
     "text": "txt text",
     "ipynb": "ipynb",
     "rst": "rst",

@@ -9,6 +9,7 @@ import time
 from statistics import median, quantiles
 
 from bench import corpus, inputs
+from bench.reading import reading
 from bench.systems import BIN, Server, folder, library_peer, programs, run
 
 _BARE_SERVER = """
@@ -210,4 +211,7 @@ def files(work, corpora):
     shutil.rmtree(work / "tiny")
 
 
-SCENARIOS = {f.__name__: f for f in (start, idle, cores, pdf, docx, xlsx, csv, mixed, jobs, files)}
+SCENARIOS = {
+    scenario.__name__: scenario
+    for scenario in (start, idle, cores, pdf, docx, xlsx, csv, mixed, jobs, files, reading)
+}
