@@ -237,12 +237,18 @@ def _retry_after(reply: Reply) -> float:
 
 def _unreachable(request: httpx2.Request, error: BaseException) -> MarkitaiError:
     reason = str(error) or "the connection was closed"
-    if isinstance(error, httpx2.LocalProtocolError | ValueError):  # these quote what was to be sent
+    hint = "Check the address, the network connection and any proxy settings."
+    if refusal := re.search(r"certificate verify failed: (.+?)(?: \(_ssl.*)?$", reason):
+        reason = f"its certificate is not trusted ({refusal[1].rstrip('.')})"
+        hint = "If a private authority signed it, name that authority's file in SSL_CERT_FILE."
+    elif isinstance(
+        error, httpx2.LocalProtocolError | ValueError
+    ):  # these quote what was to be sent
         reason = "a configured header, cookie or proxy is not valid"
     elif "All connection attempts failed" in reason:
         reason = "the connection was refused or the host is unreachable"
     return MarkitaiError(
         "NETWORK_ERROR",
         f"Cannot fetch {public_url(str(request.url))}: {reason.rstrip('.')}.",
-        "Check the address, the network connection and any proxy settings.",
+        hint,
     )

@@ -32,17 +32,33 @@
   const shadowRoots = (root) =>
     [...root.querySelectorAll("*")].flatMap((e) => (e.shadowRoot ? [e.shadowRoot, ...shadowRoots(e.shadowRoot)] : []));
 
+  // A layer or a picture makes it unknown what lies behind an element's text.
+  const groundOf = (style, behind) => {
+    if (style.backgroundImage !== "none" || style.textShadow !== "none") return null;
+    if (style.backgroundColor !== "rgba(0, 0, 0, 0)") return style.backgroundColor;
+    return style.position === "static" ? behind : null;
+  };
+
   // The reader sees only markup, so what linked style sheets hide is written onto the elements.
-  const markHidden = (parent) => {
+  const markHidden = (parent, behind) => {
     for (const element of parent.children) {
-      if (element.matches("script, style, template, link, svg, math")) continue;
+      if (element.matches("script, style, template, link, svg, math, head")) continue;
       const style = getComputedStyle(element);
       if (style.display === "none") element.style.display = "none";
       else if (style.visibility === "hidden") element.style.visibility = "hidden";
       else {
+        const ground = groundOf(style, behind);
+        const isStill = style.transitionDuration === "0s" && style.animationName === "none" && style.transform === "none";
+        markHidden(element, ground); // first, as marks are inherited
         if (style.fontSize === "0px") element.style.fontSize = "0";
+        if (style.opacity === "0" && isStill) element.style.opacity = "0";
         if (style.position !== "static" && parseFloat(style.left) < -2000) element.style.left = "-9999px";
-        markHidden(element);
+        if (style.color !== ground) continue;
+        for (const text of [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE && node.data.trim())) {
+          const holder = Object.assign(document.createElement("span"), { style: "font-size: 0" });
+          text.replaceWith(holder);
+          holder.append(text);
+        }
       }
     }
   };
@@ -51,18 +67,20 @@
     state() {
       const text = (document.body?.innerText ?? "").trim();
       const isQuiet = performance.now() - changed > QUIET_MS + slowestInterval;
+      const isBare = text.length < 20 && !document.querySelector("p, li, td, pre")?.innerText && !shadowRoots(document).length;
       return {
         isQuiet: isQuiet && !timers.size && document.readyState !== "loading",
-        isBlank: (text.length < 20 && !shadowRoots(document).length) || (text.length < 300 && /\bloading\b/i.test(text)),
+        isBlank: isBare || (text.length < 300 && /\bloading\b/i.test(text)),
       };
     },
     html() {
-      if (document.body) markHidden(document.body);
+      const isLight = !getComputedStyle(document.documentElement).colorScheme.includes("dark");
+      markHidden(document, isLight ? "rgb(255, 255, 255)" : null);
       document.querySelectorAll("noscript").forEach((element) => element.remove());
       for (const frame of document.querySelectorAll("iframe")) {
         const inner = frame.offsetWidth > 50 && frame.contentDocument?.body;
         if (!inner || !inner.innerText.trim()) continue;
-        markHidden(inner);
+        markHidden(inner, null);
         inner.querySelectorAll("a[href]").forEach((link) => link.setAttribute("href", link.href));
         inner.querySelectorAll("img[src]").forEach((image) => image.setAttribute("src", image.src));
         const holder = document.createElement("div");

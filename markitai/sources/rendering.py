@@ -55,10 +55,13 @@ def _failure(
     address = urlsplit(url)
     place = address.hostname or "", address.port or (443 if address.scheme == "https" else 80)
     code = re.search(r"net::\w+", error.message)  # the rest of the message may quote credentials
+    hint = "Check the address, the network connection and any configured cookies."
+    if "ERR_CERT_AUTHORITY" in error.message:
+        hint = "The browser trusts only its own store of authorities, not SSL_CERT_FILE."
     return failures.get(place) or MarkitaiError(
         "NETWORK_ERROR",
         f"The browser could not load {public_url(url)}: {code[0] if code else 'the page failed'}.",
-        "Check the address, the network connection and any configured cookies.",
+        hint,
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from markitai.errors import MarkitaiError
 from markitai.sources.reach import Reach, scope
-from tests.support import options
+from tests.support import cli, options
 
 pytestmark = pytest.mark.anyio
 
@@ -221,3 +221,11 @@ def test_a_public_page_cannot_lead_to_a_private_address():
             reach.admit("host", addresses)
         with pytest.raises(MarkitaiError, match="private address"):
             reach.admit("host", hops[-1])
+
+
+def test_https_needs_a_trusted_certificate_for_that_name(secure_site, tmp_path, monkeypatch):
+    secure_site.routes["/"] = "<p>Sealed"
+    assert "SSL_CERT_FILE" in cli(secure_site.url).stderr
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "site.pem"))
+    assert cli(secure_site.url).stdout.endswith("Sealed\n")
+    assert "not trusted" in cli(secure_site.url.replace("localhost", "127.0.0.1")).stderr

@@ -217,6 +217,10 @@ def test_a_thread_embedded_as_json_needs_no_browser():
     "html",
     [
         "<div id=root></div><script src=/app.js></script>",
+        f"{PROSE}<div id=prices></div><script src=/prices.js></script>",
+        f"{PROSE}<div>Loading…</div><script src=//cdn.test/prices.js></script>",
+        f"{PROSE}<p>Now: <span class=fare></span><script>$('.fare').text(5)</script>",
+        f"{PROSE}<table><thead><tr><th>Fare<tbody></table><script>rows.innerHTML = 1</script>",
         site_page("<main>Loading…</main>") + "<script src=/app.js></script>",
         f"<main>{PROSE}<div id=t></div></main>"
         "<script>document.getElementById('t').innerHTML = 1</script>",
@@ -229,7 +233,12 @@ def test_a_page_that_scripts_build_asks_for_the_browser(html):
 
 
 @pytest.mark.parametrize(
-    "html", [site_page(PROSE) + "<script src=/count.js></script>", "<p>Closed."]
+    "html",
+    [
+        site_page(PROSE) + "<script src=/count.js></script>",
+        f"{PROSE}<span id=year></span><script>year.textContent = 2024</script>",
+        "<p>Closed.",
+    ],
 )
 def test_a_complete_page_does_not(html):
     assert convert(html, "static")[1]

@@ -14,6 +14,7 @@ from markitai.readers.html.furniture import has_furniture, remove_menus
 from markitai.readers.html.metadata import Declared, lead_lines
 from markitai.readers.html.prepare import prepare
 from markitai.readers.html.segments import segment
+from markitai.readers.html.shells import needs_scripts
 from markitai.readers.html.structure import StructureReader
 from markitai.source import Source
 
@@ -52,12 +53,11 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
     document = Document(title=declared.title(), metadata={k: v for k, v in found.items() if v})
     texts = segments.texts
     prose_length = sum(map(len, texts)) - sum(segments.linked)
+    # Scripts may run only for a fetched page. Elsewhere, just a glaring gap is worth a warning.
     can_render = source.fetched_by == "static" and options.fetch.strategy == "auto"
-    is_short_file = not source.fetched_by and prose_length < walls.SHORT_PAGE
+    is_glaring = source.fetched_by != "playwright" and prose_length < walls.SHORT_PAGE
     is_shell = (
-        (can_render or is_short_file)
-        and not thread
-        and walls.needs_scripts(page, texts, prose_length)
+        (can_render or is_glaring) and not thread and needs_scripts(page, segments, prose_length)
     )
     if is_shell and can_render:
         raise NeedsBrowser
@@ -79,8 +79,9 @@ def read_page(source: Source, context: Context, model: "Model | None" = None) ->
         if length < walls.SHORT_PAGE and len(re.sub(r"<[^<>]*>", "", stand_in)) > 3 * length + 200:
             page, is_shell = prepare(parse(stand_in), options.limits), False
     if is_shell:
-        message = "The page builds content with scripts, which are not run for a file"
-        context.warn("needs_browser", message, hint="Convert its web address instead.")
+        hint = "Use the strategy auto." if source.fetched_by else "Convert its web address instead."
+        message = "The page builds content with scripts, which were not run"
+        context.warn("needs_browser", message, hint=hint)
     base = Base(url).resolve(declared.base) if declared.base else url
     document.blocks = StructureReader(page, context, base).read()
     is_empty = prose_length < walls.ALMOST_EMPTY and page.body is segments.boxes[0]

@@ -1,10 +1,9 @@
-"""Pages that stand in front of the content: walls, and shells that scripts have yet to fill."""
+"""Pages that stand in front of the content."""
 
 import re
 
 from markitai.errors import MarkitaiError
-from markitai.readers.html.dom import Node, attribute
-from markitai.readers.html.prepare import Prepared
+from markitai.readers.html.dom import Node
 
 SHORT_PAGE = 1200  # characters of content; a longer page is more than a wall
 ALMOST_EMPTY = 200
@@ -33,16 +32,6 @@ _CONSENT = re.compile(
     re.I,
 )
 _ABOUT_CONSENT = re.compile(r"cookie|consent|privacy|partners|personali[sz]|\bdata\b|\bads\b", re.I)
-_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-view], [ui-view]"
-_WAITING = re.compile(r"(?:loading|please wait|fetching)\b.{0,40}", re.I)
-_ASKS_FOR_SCRIPTS = re.compile(
-    r"(?:enable|requires?|needs?|turn on) javascript|javascript (?:is|must)", re.I
-)
-_WRITES_PAGE = re.compile(
-    r"innerHTML|textContent|innerText|append(?:Child)?\(|insertAdjacent|document\.write|replaceChildren"
-)
-_LOOKED_UP = re.compile(r"""(?:getElementById\(\s*["'`]|(?:querySelector|\$)\(\s*["'`]#)([\w-]+)""")
-_TEMPLATE_SLOT = re.compile(r"\{\{\s*[\w.$]+\s*\}\}")
 _BY_HAND = "save the page from your own browser and convert that file"
 
 
@@ -91,45 +80,3 @@ def wall_error(kind: str, url: str) -> MarkitaiError:
     if kind == "bot check":
         hint = f"{_BY_HAND.capitalize()}."
     return MarkitaiError("AUTH_FAILED", f"{url} shows a {kind} instead of its content.", hint)
-
-
-def needs_scripts(page: Prepared, texts: list[str], prose_length: int) -> bool:
-    """Whether the page, or a real part of it, is still to be built. Ask before pruning."""
-    if not page.scripts:
-        return False
-    body = page.body
-    inline = [code for script in page.scripts if len(code := script.text()) < 100_000]
-    is_external = any(attribute(script, "src") for script in page.scripts)
-    is_short = prose_length < SHORT_PAGE
-    if prose_length < ALMOST_EMPTY and (
-        is_external or not texts or any(map(_changes_page, inline))
-    ):
-        return True
-    if is_short and any(_ASKS_FOR_SCRIPTS.search(t) or _TEMPLATE_SLOT.search(t) for t in texts):
-        return True
-    slots = body.css(f"main, [role=main], {_MOUNT_POINTS}") if prose_length < 4 * SHORT_PAGE else []
-    if any(_is_unfilled(slot) for slot in slots):
-        return True
-    content = body.css_first("main, article") or (body if is_short else None)
-    if content is None:
-        return False
-    if is_short and any(map(_WAITING.fullmatch, texts)):
-        return True
-    filled = {
-        name for code in inline if _WRITES_PAGE.search(code) for name in _LOOKED_UP.findall(code)
-    }
-    return any(
-        (slot.id in filled or slot.tag in ("tbody", "table")) and _is_unfilled(slot)
-        for slot in content.css(
-            "div[id], section[id], ul[id], ol[id], tbody[id], table[id], p[id], pre[id]"
-        )
-    )
-
-
-def _changes_page(code: str) -> bool:
-    return bool(_WRITES_PAGE.search(code)) or "location" in code
-
-
-def _is_unfilled(slot: Node) -> bool:
-    text = slot.text(strip=True)
-    return not slot.css_first("img") and (not text or _WAITING.fullmatch(text) is not None)
