@@ -31,7 +31,8 @@ def body_look(pieces: Sequence[Piece]) -> tuple[Look, int]:
     for piece in pieces:
         if piece.kind in ("text", "entry"):
             letters[piece.look] += len(piece.text) if piece.kind == "text" else 20
-    if letters.total() < 300:
+    # Between tables there may be little text but their headings.
+    if sum([len(piece.text) for piece in pieces if piece.rows > 1]) < 300:
         for piece in pieces:
             if piece.table:
                 letters[piece.look] += 12 * piece.rows

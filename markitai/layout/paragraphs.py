@@ -149,7 +149,11 @@ class _Splitter:
         if match := MARKER.match(text):
             if match[1] or not mid_sentence or row.hang is not None:
                 return True
-            return bool(MARKER.match(opening.text)) and (indent < -0.3 or match[0][0] in DASHES)
+            is_initial = text[0].isupper()  # of a name, as likely as not
+            is_level = not is_initial and abs(row.box[0] - opening.box[0]) < 0.5 * row.look.size
+            return bool(MARKER.match(opening.text)) and (
+                is_level or indent < -0.3 or match[0][0] in DASHES
+            )
         if row.hang is not None:
             return not mid_sentence or indent < -0.3
         if text[0].isdigit() and text.partition(" ")[0] in self._note_marks:

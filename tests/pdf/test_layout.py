@@ -8,15 +8,16 @@ import pymupdf
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
-from markitai.document import Heading, PageStart, page_starts, plain_text
+from markitai.document import Heading, PageStart, Picture, page_starts, plain_text, walk_inlines
 from markitai.layout.assembly import assemble
 from markitai.layout.composition import lay_out
 from markitai.layout.hyphens import Vocabulary
 from markitai.layout.inlines import BREAK
 from markitai.layout.page import Line, Page, Run
 from markitai.writers.markdown import to_markdown
-from tests.pdf.pages import PROSE, append_content, new_pdf, prose, put, reading
+from tests.pdf.pages import PROSE, append_content, new_pdf, picture, prose, put, reading
 
 OTHER = (
     "Dredging goes on through the winter months, when fewer ships call and the channel can be "
@@ -277,3 +278,108 @@ def test_a_first_line_that_counts_the_pages_is_text(y, gap):
         put(page, y, f"Page {page.number + 1} marker line")
         put(page, y + gap, *textwrap.wrap(PROSE, 60))
     assert reading(pdf).markdown.count("marker line") == 4
+
+
+@pytest.mark.parametrize("label", ["Invoice 100{}", "PAGE-{}-MARKER", "Page {}"])
+def test_the_line_that_tells_nearly_empty_pages_apart_stays(label):
+    pdf = new_pdf(4)
+    for number, page in enumerate(pdf, 1):
+        put(page, 40, label.format(number))
+        put(page, 200, "Payment is due within thirty days.")
+    markdown = reading(pdf).markdown
+    assert all(label.format(number) in markdown for number in range(1, 5))
+
+
+def test_a_header_in_the_type_of_the_text_and_close_above_it_goes():
+    pdf = new_pdf(3)
+    for page in pdf:
+        put(page, 40, "Journal of Tides")
+        prose(page, 52, PROSE * 4)
+    assert "Journal" not in reading(pdf).markdown
+
+
+def test_a_logo_stays_once_so_that_its_file_is_linked():
+    pdf = new_pdf(4)
+    for page in pdf:
+        page.insert_image((72, 20, 152, 68), stream=picture())
+        prose(page, 200)
+    assert reading(pdf).markdown.count("![") == 1
+
+
+def test_the_parts_of_a_chapter_title_are_one_heading():
+    pdf = new_pdf()
+    put(pdf[0], 90, "CHAPTER", size=16, font="hebo")
+    put(pdf[0], 140, "5 Harbours:", size=34, font="hebo")
+    put(pdf[0], 175, "Tides and Pilots", size=24, font="hebo")
+    prose(pdf[0], 220, PROSE * 3)
+    assert reading(pdf).markdown.startswith("# CHAPTER 5 Harbours: Tides and Pilots\n")
+
+
+def test_headings_between_tables_are_not_the_body_type():
+    pdf = new_pdf()
+    titles = [f"Berths and moorings of the harbour in district {name}" for name in "ABCDEFG"]
+    for index, title in enumerate(titles):
+        top = 80 + 100 * index
+        put(pdf[0], top, title, size=16)
+        for cell in range(12):
+            left, upper = 72 + 100 * (cell % 4), top + 10 + 18 * (cell // 4)
+            pdf[0].draw_rect((left, upper, left + 100, upper + 18))
+            put(pdf[0], upper + 13, f"q{cell}", x=left + 4)
+    markdown = reading(pdf).markdown
+    assert all(f"# {title}" in markdown for title in titles)
+
+
+def test_items_of_one_width_are_not_one_paragraph():
+    pdf = new_pdf()
+    put(pdf[0], 100, "1. One", "2. Two", "3. Six")
+    assert reading(pdf).markdown == "1. One\n2. Two\n3. Six"
+
+
+def test_letters_set_far_apart_make_words():
+    pdf = new_pdf()
+    append_content(pdf[0], b"BT /helv 12 Tf 4 Tc 72 500 Td (Spaced out words) Tj ET")
+    assert reading(pdf).markdown == "Spaced out words"
+
+
+def test_a_linked_number_at_full_size_refers_to_its_footnote():
+    pdf = new_pdf()
+    prose(pdf[0], 100)
+    put(pdf[0], 200, "The light was moved.7 Nobody was told.")
+    [mark] = pdf[0].search_for("7")
+    pdf[0].insert_link({"kind": pymupdf.LINK_GOTO, "from": mark, "page": 0})
+    put(pdf[0], 760, "7See the minutes.", size=9)
+    assert "moved.[^7] Nobody" in reading(pdf).markdown
+
+
+def test_values_are_plain_text_beside_labels_in_larger_type():
+    pdf = new_pdf()
+    for y, label, kind, value in (
+        (100, "Full name:", pymupdf.PDF_WIDGET_TYPE_TEXT, "Ada Byron"),
+        (140, "Subscribe", pymupdf.PDF_WIDGET_TYPE_CHECKBOX, True),
+    ):
+        put(pdf[0], y, label, size=13)
+        field = pymupdf.Widget()
+        field.field_type, field.field_name, field.field_value = kind, label, value
+        field.rect = pymupdf.Rect(180, y - 11, 300, y + 9)
+        pdf[0].add_widget(field)
+    assert reading(pdf).markdown == "Full name: Ada Byron\n\nSubscribe ☑"
+
+
+@pytest.mark.parametrize("decode", ["[0 1]", "[1 0]"])
+@pytest.mark.parametrize("kind", ["/ImageMask true", "/ColorSpace/DeviceGray"])
+def test_a_picture_of_one_bit_looks_as_on_the_page(kind, decode):
+    pdf = new_pdf()
+    drawing = Image.new("1", (203, 120), 1)
+    drawing.paste(0, (0, 0, 50, 30))
+    xref = pdf[0].insert_image((72, 100, 275, 220), stream=picture((203, 120)))
+    pdf.update_object(
+        xref, f"<</Subtype/Image/Width 203/Height 120/BitsPerComponent 1{kind}/Decode{decode}>>"
+    )
+    pdf.update_stream(xref, drawing.tobytes())
+    [stored] = [
+        each for each in walk_inlines(reading(pdf).document.blocks) if type(each) is Picture
+    ]
+    shown = pymupdf.open("pdf", pdf.tobytes())[0].get_pixmap(colorspace="gray")
+    with Image.open(stored.path) as image:
+        for x, y in (10, 10), (190, 10), (10, 110):
+            assert image.convert("L").getpixel((x, y)) == shown.pixel(72 + x, 100 + y)[0]

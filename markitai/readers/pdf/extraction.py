@@ -21,6 +21,7 @@ from markitai.readers.pdf.overlays import Overlays
 from markitai.readers.pdf.painting import Painting, paint_upright, plain_colors
 from markitai.readers.pdf.strokes import with_exact_strokes
 from markitai.readers.pdf.tags import describe_figures, tagged_headings
+from markitai.readers.pdf.tracking import close_up_letters
 from markitai.readers.pdf.underscores import restore_underscores
 from markitai.readers.pdf.unreached import unreached_text
 
@@ -38,17 +39,13 @@ def extract_page(
         painting = paint_upright(pdf_page, everything=keep_hidden)
         added = read_annotations(pdf_page, keep_hidden=keep_hidden)
         hidden = [] if keep_hidden else _leave_out_hidden(pdf_page, painting, added, context)
-        shapes = [
-            Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
-            for path in painting.paths
-            if path["alpha"]
-        ]
-        shapes = with_exact_strokes(pdf_page, shapes)
+        shapes = _shapes(pdf_page, painting)
         is_tagged = has_entry(pdf_page.parent, "StructTreeRoot")
         headings = tagged_headings(painting) if is_tagged else []
     restore_underscores(painting)
     respelt = attach_accents(painting) if has_loose_accents(painting.text) else {}
     reordered = reorder_lines(painting) if has_right_to_left(painting.text) else []
+    close_up_letters(painting)
     lines = read_lines(painting.texts)
     overlays = Overlays(painting.text_page, lines)
     overlays.attach_links(pdf_page)
@@ -90,6 +87,18 @@ def _leave_out_hidden(
         message = "Unseen printer's marks, or the ends of lines that are cut off, were left out"
         context.warn("trimmed_text", message, pdf_page.number + 1)
     return [box for _, box in removed]
+
+
+def _shapes(pdf_page: pymupdf.Page, painting: Painting) -> list[Shape]:
+    shapes = [
+        Shape(path["bbox"], path["stroked"], path["isrect"], path["color"])
+        for path in painting.paths
+        if path["alpha"]
+    ]
+    # Reading an illustration again is slow, and with so few rules there is no table beside it.
+    if len(shapes) > 2000 and sum([s.stroked and s.is_rectangle for s in shapes]) < 6:
+        return shapes
+    return with_exact_strokes(pdf_page, shapes)
 
 
 def _is_replaced_by_ocr(page: Page, painting: Painting, context: Context) -> bool:

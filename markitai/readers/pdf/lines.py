@@ -5,7 +5,7 @@ import unicodedata
 
 from pymupdf import mupdf
 
-from markitai.document import BOLD, CODE, SUPERSCRIPT
+from markitai.document import BOLD, SUPERSCRIPT
 from markitai.layout.boxes import bounds
 from markitai.layout.page import Line, Run
 from markitai.layout.patterns import is_unspaced
@@ -15,7 +15,6 @@ from markitai.readers.pdf.painting import Raw
 from markitai.readers.pdf.vertical import with_vertical_text_joined
 
 _FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
-_SPACED_OUT = re.compile(r"[A-Z](?: {1,3}[A-Z\d]){4,}")
 _SUPERIOR_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _NEEDS_CARE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u0300-\u036f\u200b\u2e80-\u2fdf\u3099\u309a"
@@ -101,8 +100,6 @@ def _read_line(raw: Raw) -> Line | None:
     _trim(runs)
     if len(runs) == 1:
         run = runs[0]
-        if run.text[1:2] == " " and not run.style & CODE and _SPACED_OUT.fullmatch(run.text):
-            run.text = " ".join(word.replace(" ", "") for word in run.text.split("  "))
         return Line(run.box, runs, run.text, upright) if run.text.strip() else None
     runs = [run for run in runs if run.text]
     if not any(run.text.strip() for run in runs):
