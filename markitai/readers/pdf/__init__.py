@@ -30,7 +30,7 @@ from markitai.source import Source
 
 _SHORTEST_RANGE = 2  # pages
 _LONGEST_RANGE = 50
-_MOST_PAGES_OPEN = 120  # MuPDF keeps what it has parsed until the file is closed
+_MOST_PAGES_OPEN = 100  # MuPDF keeps what it has parsed until the file is closed
 _MOST_BYTES_SENT = 4 << 20
 _SAMPLE = 6  # pages that are enough to tell furniture from text
 _LONG = 20  # pages of OCR that outlast a client's patience

@@ -14,7 +14,7 @@ from pymupdf import mupdf
 from markitai.layout.boxes import area, bounds, overlap
 from markitai.layout.page import Box
 from markitai.readers.pdf.lines import span_size
-from markitai.readers.pdf.painting import Painting, Raw, line_text, replay_commands
+from markitai.readers.pdf.painting import Painting, Raw, line_text, replay
 
 _WHITE = 0xFFFFFF
 _FAINTEST_ALPHA = 12  # of 255
@@ -340,6 +340,6 @@ def _draw(
     device = mupdf.fz_new_draw_device(matrix, pixmap)
     if not with_text:
         device.m_internal.fill_text = device.m_internal.stroke_text = None
-    replay_commands(painting, device, region)
+    replay(painting.drawable(), device, region)
     mupdf.fz_close_device(device)
     return pixmap

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import pymupdf
@@ -24,7 +25,7 @@ _FLAGS = (
     | pymupdf.TEXT_USE_CID_FOR_UNKNOWN_UNICODE
 )
 EVERYWHERE = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
-_UNCHANGED, _NO_COOKIE = mupdf.FzMatrix(), mupdf.FzCookie()
+_UNCHANGED = mupdf.FzMatrix()
 _TEX = re.compile("pdfTeX|LuaTeX")
 _TURNS = {(0, -1): 90, (-1, 0): 180, (0, 1): 270}
 
@@ -43,7 +44,8 @@ class PaintedImage(NamedTuple):
 
 class Painting(NamedTuple):
     box: Box  # of the page
-    commands: mupdf.FzDisplayList
+    commands: mupdf.FzDisplayList  # see `_record`
+    drawable: Callable[[], mupdf.FzDisplayList]  # as a renderer needs them
     text_page: pymupdf.TextPage
     text: str
     texts: list[Raw]
@@ -84,8 +86,8 @@ def run_all_layers(pdf_page: pymupdf.Page, device: mupdf.FzDevice) -> None:
     mupdf.pdf_run_page_contents_with_usage(page, device, mupdf.FzMatrix(), usage, mupdf.FzCookie())
 
 
-def replay_commands(painting: Painting, device: mupdf.FzDevice, area: mupdf.FzRect) -> None:
-    mupdf.fz_run_display_list(painting.commands, device, _UNCHANGED, area, _NO_COOKIE)
+def replay(commands: mupdf.FzDisplayList, device: mupdf.FzDevice, area: mupdf.FzRect) -> None:
+    mupdf.fz_run_display_list(commands, device, _UNCHANGED, area, mupdf.FzCookie())
 
 
 def visible_glyphs(span: Raw, detailed: Raw) -> list[Raw]:
@@ -102,8 +104,22 @@ def box_of(rect: Any) -> Box:
     return rect.x0, rect.y0, rect.x1, rect.y1
 
 
+def _record(page: mupdf.FzPage, bounds: mupdf.FzRect) -> mupdf.FzDisplayList:
+    """As one endless tile: a replay skips what is clipped away, except within a tile."""
+    commands = mupdf.fz_new_display_list(bounds)
+    device = mupdf.fz_new_list_device(commands)
+    mupdf.fz_begin_tile(device, EVERYWHERE, EVERYWHERE, 1, 1, _UNCHANGED)
+    mupdf.fz_run_page_contents(page, device, _UNCHANGED, mupdf.FzCookie())
+    mupdf.fz_end_tile(device)
+    mupdf.fz_close_device(device)
+    return commands
+
+
 def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
-    commands = mupdf.fz_new_display_list_from_page_contents(pdf_page.this)
+    page = pdf_page.this
+    bounds = mupdf.fz_bound_page(page)
+    commands = _record(page, bounds)
+    drawable = cache(lambda: mupdf.fz_new_display_list_from_page_contents(page))
     if everything:
         found = mupdf.FzStextPage(mupdf.FzRect(-1e5, -1e5, 1e5, 1e5))
         device = mupdf.fz_new_stext_device(found, mupdf.FzStextOptions(_FLAGS & ~pymupdf.TEXT_CLIP))
@@ -120,8 +136,7 @@ def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
         blocks = _blocks(found)
     texts = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT]
     paths = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR]
-    box = box_of(mupdf.fz_bound_page(pdf_page.this))
-    return Painting(box, commands, text_page, text, texts, paths, images)
+    return Painting(box_of(bounds), commands, drawable, text_page, text, texts, paths, images)
 
 
 def _blocks(text_page: mupdf.FzStextPage, *, glyphs: bool = False) -> list[Raw]:
