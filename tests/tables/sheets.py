@@ -48,6 +48,7 @@ class Sheet:
 
     def pages(self, folder):
         context = Context(options(), folder / "assets", folder / "scratch")
+        self.pdf = pymupdf.open(stream=self.pdf.tobytes())
         return [extract_page(page, context) for page in self.pdf]
 
     def tables(self, folder):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from markitai.document import SUPERSCRIPT, Span
 from markitai.layout.page import Line, Page, Run, Shape
-from markitai.layout.tables import find_tables
+from markitai.layout.tables import Proposal, find_tables
 from markitai.readers.pdf.accurate import consult_model
 from scripts.table_rows.samples import make_sample, print_samples
 from tests.tables.sheets import HARVEST, PROSE, Sheet, texts
@@ -253,7 +253,8 @@ def test_a_proposed_region_needs_less_proof(tmp_path):
     sheet.rows(rows)
     (page,) = sheet.pages(tmp_path)
     assert find_tables(page) == []
-    assert [texts(found) for found in find_tables(page, proposed=[(72, 100, 400, 166)])] == [rows]
+    proposed = [Proposal((72, 100, 400, 166))]
+    assert [texts(found) for found in find_tables(page, proposed=proposed)] == [rows]
 
 
 @pytest.mark.parametrize("turn", [0, 90])

@@ -17,52 +17,84 @@ from markitai.layout.tables.lines import (
     is_monospaced,
     is_parted,
     is_typed_rule,
-    is_typewritten,
-    is_wordy,
     line_rows,
+    paragraphs,
     size_of,
 )
+from markitai.layout.tables.pieces import NUMBER
+from markitai.layout.tables.seams import seam_of
 
 Row = list[Line]
 _MOST_UNPARTED = 12  # rows of text in a row with one cell's lines only
 
 
-def aligned_regions(lines: list[Line], taken: list[Box], cutter: Cutter) -> Iterator[Box]:
-    """Stretches of three or more rows of text that are parted at the same places."""
+def aligned_regions(
+    lines: list[Line], across: list[Rule], taken: list[Box], cutter: Cutter
+) -> Iterator[Box]:
+    """Stretches of rows of text that are parted at the same places."""
     rows = line_rows(lines)
     parted = [row for row in rows if is_parted(row)]
     captions = [line for line in lines if TABLE_CAPTION.match(line.text)]
     announced = any(not any(caption_of(box, [line]) for box in taken) for line in captions)
-    if len(parted) < 3 and not announced:
+    if len(parted) < 2 and not announced:
         return
     excluded: set[int] = set()
-    typewritten = any(map(is_monospaced, parted)) and is_typewritten(lines)
-    if not typewritten and any(map(is_monospaced, parted)):
+    if any(map(is_monospaced, parted)):
         excluded.update(id(line) for row in rows if is_monospaced(row) for line in row)
     if not announced and not _are_close([row for row in parted if id(row[0]) not in excluded]):
         return
-    paragraphs = _prose(lines, parted)
-    excluded.update(id(line) for paragraph in paragraphs for line in paragraph)
-    lines = [line for line in lines if id(line) not in excluded]
-    if announced or typewritten:  # worth the cost of finding gaps within lines
-        lines = cutter.split(lines)
-    if excluded or announced or typewritten:
-        rows = line_rows(lines)
-    yield from _regions(rows, [*map(_bounds, paragraphs), *taken])
+    prose = _prose(lines, parted)
+    excluded.update(id(line) for paragraph in prose for line in paragraph)
+    kept = [line for line in lines if id(line) not in excluded]
+    if announced:  # worth the cost of finding gaps within lines
+        kept = cutter.split(kept)
+    obstacles = [*map(_bounds, prose), *taken]
+
+    def regions(rows: list[Row], neighbours: list[Line]) -> Iterator[Box]:
+        for box in _regions(rows, obstacles, captions):
+            seam = seam_of(box, neighbours, captions, across)
+            if seam is None:
+                yield box
+                continue
+            near = [line for row in rows for line in row if _is_near(line, box)]
+            for left in True, False:
+                side = line_rows([line for line in near if (line.box[0] < seam) == left])
+                parts = regions(side, [a for a in neighbours if (a.box[0] < seam) == left])
+                yield from (part for part in parts if overlap(part, box))
+
+    yield from regions(line_rows(kept) if excluded or announced else rows, lines)
+
+
+def _is_near(line: Line, box: Box) -> bool:
+    """Near enough for the rows that a neighbour's text may have cut off from a region."""
+    return box[1] - 100 < line.box[3] and line.box[1] < box[3] + 400
 
 
 def _are_close(rows: list[Row]) -> bool:
-    """Whether any three of them are near enough to be of one table."""
+    """Whether any of them are near enough, and enough, to be a table."""
     return any(
         c[0].box[1] - a[0].box[1] < 16 * size_of(a[0]) for a, c in zip(rows, rows[2:], strict=False)
+    ) or any(_are_head_and_figures(*pair) for pair in pairwise(rows))
+
+
+def _are_head_and_figures(head: Row, row: Row) -> bool:
+    return (
+        2 < len(row) <= len(head) + 1
+        and row[0].box[1] - head[0].box[1] < 4 * size_of(row[0])
+        and all(NUMBER.fullmatch(line.text) for line in row[1:])
     )
+
+
+def _has_value(row: Row) -> bool:
+    """Unlike a numbered heading."""
+    return len(row) > 2 or not row[0].text[0].isdigit()
 
 
 def _prose(lines: list[Line], parted: list[Row]) -> list[list[Line]]:
     """The paragraphs that are not the text of a cell."""
     companions = {id(line): len(row) for row in parted for line in row}
-    paragraphs = list(_paragraphs(lines))
-    boxes = list(map(_bounds, paragraphs))
+    found = list(paragraphs(lines))
+    boxes = list(map(_bounds, found))
 
     def is_cell(paragraph: list[Line], box: Box) -> bool:
         if len(paragraph) > _MOST_UNPARTED or companions.keys().isdisjoint(map(id, paragraph)):
@@ -78,41 +110,26 @@ def _prose(lines: list[Line], parted: list[Row]) -> list[list[Line]]:
             line.box[0] < box[0] - 40 and line.box[2] > box[0] + 40 for line in lines
         )
 
-    return [p for p, box in zip(paragraphs, boxes, strict=True) if not is_cell(p, box)]
+    return [p for p, box in zip(found, boxes, strict=True) if not is_cell(p, box)]
 
 
 def _bounds(lines: list[Line]) -> Box:
     return bounds([line.box for line in lines])
 
 
-def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
-    """Long lines of about one width, each written right below the last."""
-    run: list[Line] = []
-    for line in lines:
-        left, top, right, bottom = line.box
-        if run:
-            last_left, last_top, last_right, _ = run[-1].box
-            height = bottom - top
-            follows = 0.5 * height < top - last_top < 1.8 * height
-            follows = follows and abs(left - last_left) < 3 * height
-            if follows and abs(right - last_right) < 0.2 * (right - left) and is_wordy(line):
-                run.append(line)
-                continue
-            if len(run) > 2:
-                yield [*run, line] if follows and right < last_right else run
-        run = [line] if is_wordy(line) else []
-    if len(run) > 2:
-        yield run
-
-
-def _regions(rows: list[Row], obstacles: list[Box]) -> Iterator[Box]:
+def _regions(rows: list[Row], obstacles: list[Box], captions: list[Line]) -> Iterator[Box]:
     start = floor = 0
     while start < len(rows):
         if not is_parted(rows[start]) or CAPTION.match(rows[start][0].text):
             start += 1
             continue
         end = start + 1 + _extent([rows[start]], rows[start + 1 :], obstacles, downward=True)
-        if sum(map(is_parted, rows[start:end])) < 3:
+        parted = list(filter(is_parted, rows[start:end]))
+        if len(parted) < 2 or not (
+            len(parted) > 2
+            or _are_head_and_figures(*parted)
+            or (_has_value(parted[1]) and caption_of(_bounds([*parted[0], *parted[1]]), captions))
+        ):
             start += 1
             continue
         start -= _extent(rows[start:end][::-1], rows[floor:start][::-1], obstacles, downward=False)
@@ -146,7 +163,7 @@ def with_cells_beside(box: Box, inside: list[Line], lines: list[Line], across: l
     ):
         in_step = [line for line in side if any(abs(line.box[3] - at) < 1.5 for at in levels[:80])]
         if len(in_step) < max(3, 0.5 * len(levels[:80]), 0.7 * len(side[:80])) or any(
-            _paragraphs(side)
+            paragraphs(side)
         ):
             continue
         start, _, end, _ = _bounds(side)
@@ -200,7 +217,9 @@ def _extent(
         if frame and count == 1:  # past a rule, only what comes as close as the next row would
             limit = max(1.25 * usual + 0.3 * size, 2 * size)
         else:
-            limit = max(3.1 * size, 1.3 * usual)
+            # A blank line may part a header from its columns, however widely they are spaced.
+            heads_all = not downward and count == 1 and len(row) == len(previous) > 1
+            limit = max(3.1 * size, (2.1 if heads_all else 1.3) * usual)
         if (
             pitch > min(limit, 6 * size)
             or count - accepted > _MOST_UNPARTED

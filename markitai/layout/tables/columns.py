@@ -1,11 +1,13 @@
 """Where the columns of a table part: at rules, and at white space that runs down the text."""
 
 from bisect import bisect_left, bisect_right
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from markitai.document import CODE
 from markitai.layout.tables.drawing import TOUCH, Rule
-from markitai.layout.tables.pieces import MARKER, Piece, TextRow
+from markitai.layout.tables.pieces import MARKER, TYPED, Piece, TextRow
+
+_MOST_HEADER_LINES = 6
 
 
 def find_walls(rows: list[TextRow], down: list[Rule], left: float, right: float) -> list[float]:
@@ -37,11 +39,14 @@ def find_columns(rows: list[TextRow], walls: list[float]) -> list[float]:
     for compartment in compartments:
         edges += _gutters(compartment, walled=bool(walls))
     edges.sort()
-    for row in rows:
+    headed: set[int] = set()  # the columns that have a heading of their own so far
+    for number, row in enumerate(rows):
         for piece in row:
             _place(piece, edges)
         if any(piece.last > piece.first and piece.words for piece in row):
-            row[:] = [part for piece in row for part in _parted(piece, edges)]
+            row[:] = [part for piece in row for part in _parted(piece, edges, headed)]
+        in_header = number < _MOST_HEADER_LINES and not any(piece.is_number for piece in row)
+        headed = {p.first for p in row if 0 < p.first == p.last and in_header and len(row) > 2}
         for before, after in pairwise(row):  # a long text gives way to its neighbour
             if before.last >= after.first:
                 if before.first < after.first:
@@ -58,13 +63,13 @@ def _place(piece: Piece, edges: list[float]) -> None:
     piece.last = max(piece.first, bisect_left(edges, piece.right - slack))
 
 
-def _parted(piece: Piece, edges: list[float]) -> list[Piece]:
+def _parted(piece: Piece, edges: list[float], headed: set[int]) -> list[Piece]:
     """The cells of a piece that is several, set so tightly that only the columns tell."""
     if piece.first == piece.last or not piece.words:
         return [piece]
     gaps = [after.left - before.right for before, after in pairwise(piece.words)]
     if len(piece.words) == piece.last - piece.first + 1 and (
-        len(gaps) > 1 or piece.runs[0].style & CODE
+        len(gaps) > 1 or piece.runs[0].style & (CODE | TYPED)
     ):
         inner = edges[piece.first : piece.last]
         if all(
@@ -81,11 +86,12 @@ def _parted(piece: Piece, edges: list[float]) -> list[Piece]:
             continue
         parts = piece.part(piece.words[:index]), piece.part(piece.words[index:])
         stretched = gaps[index - 1] > max(0.33 * piece.size, 1.3 * min(gaps))
-        if stretched or all(part.is_number for part in parts):
+        continues = len(gaps) == 1 and {piece.first, piece.last} <= headed
+        if stretched or continues or all(part.is_number for part in parts):
             for part in parts:
                 _place(part, edges)
             if parts[0].last < parts[1].first:
-                return [parts[0], *_parted(parts[1], edges)]
+                return [parts[0], *_parted(parts[1], edges, headed)]
     return [piece]
 
 
@@ -99,6 +105,14 @@ def _gutters(rows: list[TextRow], *, walled: bool) -> list[float]:
         if before.right < after.left and not (walled and _is_item(before, after))
     ]
     least = max(3.0, 0.4 * len(rows)) if walled else 1
+    if not walled:  # a wrapped heading has no line level with those of its neighbours
+        gaps += [
+            (before.right, after.left)
+            for upper, lower in pairwise(rows[:3])
+            if lower[0].middle - upper[0].middle < 0.8 * lower[0].size
+            for before, after in pairwise(sorted(upper + lower, key=lambda piece: piece.left))
+            if before.right + before.size < after.left and (before in upper) != (after in upper)
+        ]
     if len(gaps) < least:
         return []
     places = _clearings(rows)
@@ -132,10 +146,14 @@ def _clearings(rows: list[TextRow]) -> list[tuple[float, float, float]]:
         for piece in row:
             events += (piece.left, weight), (piece.right, -weight)
     events.sort()
-    clearings = []
-    depth = 0
-    for (at, change), (following, next_change) in pairwise(events):
-        depth += change
-        if change < 0 < next_change and following - at > 0.5:
-            clearings.append(((at + following) / 2, depth / 4, following - at))
-    return clearings
+    depths = accumulate(change for _, change in events)
+    stretches = [
+        ((at + following) / 2, depth / 4, following - at)
+        for ((at, _), (following, _)), depth in zip(pairwise(events), depths, strict=False)
+        if following - at > 0.5
+    ]
+    return [
+        b
+        for a, b, c in zip(stretches, stretches[1:], stretches[2:], strict=False)
+        if a[1] >= b[1] <= c[1]
+    ]

@@ -8,11 +8,12 @@ from markitai.document import CODE
 from markitai.layout.page import Line, Page, Word
 from markitai.layout.tables.drawing import Rule
 from markitai.layout.tables.lines import CAPTION, LEADER, is_typed_rule, size_of
-from markitai.layout.tables.pieces import BULLET, Piece, Placed, TextRow, in_rows
+from markitai.layout.tables.pieces import BULLET, TYPED, Piece, Placed, TextRow, in_rows
 
 _CURRENCIES = frozenset("$€£¥₹")
 _SUFFIXES = frozenset(("%", ")", "*", "**", "***"))
 _MAY_HOLD_CELLS = re.compile(r"\s\s|[\d%)]\s[-–−($€£]?\d|\. ?\.")
+_BAR = re.compile("[|│]")
 _DIGITS = re.compile(r"[-–−$€£]?\.?\d+(?:[.,]\d+)*%?")
 _DECIMAL = re.compile(r"[-–−$€£]?\d+(?:[.,]\d+)+%?")
 
@@ -50,7 +51,7 @@ class Cutter:
         for line in lines:
             whole = CAPTION.match(line.text) or " " not in line.text
             rows = [] if whole else self.rows([line], [])
-            if rows and len(rows[0]) > 1:
+            if rows and rows[0][0].text != line.text:
                 _, top, _, bottom = line.box
                 split += [Line((p.left, top, p.right, bottom), p.runs, p.text) for p in rows[0]]
             else:
@@ -81,10 +82,14 @@ class Cutter:
         words = self._place_words(whole, text)
         if not words:
             return [whole]
-        typed = bool(whole.runs[0].style & CODE)
+        typed = bool(whole.runs[0].style & (CODE | TYPED))
         led = LEADER.search(text) is not None
-        if led and not (words := _without_leaders(words, text, typed=typed)):
-            return []
+        barred = whole.runs[0].style & TYPED and _BAR.search(text)
+        if led or barred:
+            blanked = LEADER.sub(lambda match: " " * len(match[0]), text)
+            words = _spelled(words, _BAR.sub(" ", blanked) if barred else blanked, typed=typed)
+            if not words:
+                return []
         gaps = [after.left - before.right for before, after in pairwise(words)]
         wide = whole.size * (0.9 if typed or self._page.ocr else 0.5)
         if len(gaps) > 1 and not _MAY_HOLD_CELLS.search(text):  # justifying stretches all spaces
@@ -95,6 +100,7 @@ class Cutter:
         for (before, after), gap in zip(pairwise(words), gaps, strict=True):
             if (
                 gap > wide
+                or (barred and _BAR.search(text, before.end, after.start))
                 or (walls and any(before.right - 1.5 < at < after.left + 1.5 for at in walls))
                 or all(
                     whole_number.fullmatch(text, word.start, word.end) for word in (before, after)
@@ -109,9 +115,8 @@ class Cutter:
         return pieces
 
 
-def _without_leaders(words: list[Placed], text: str, *, typed: bool) -> list[Placed]:
-    """Dots may be words of their own, or run from a label right up to its value."""
-    blanked = LEADER.sub(lambda match: " " * len(match[0]), text)
+def _spelled(words: list[Placed], blanked: str, *, typed: bool) -> list[Placed]:
+    """The words less what was blanked: dots may stand alone, or run from label to value."""
     dot = 1 if typed else 0.5  # of a letter's width
     kept = []
     for word in words:
@@ -120,7 +125,7 @@ def _without_leaders(words: list[Placed], text: str, *, typed: bool) -> list[Pla
         for match in re.finditer(r"\S+", spelled):
             start, end = match.span()
             width = (end - start) * letter
-            left = word.right - width if start else word.left
+            left = word.right - width if start and not typed else word.left + start * letter
             kept.append(Placed(left, left + width, word.start + start, word.start + end))
     return kept
 

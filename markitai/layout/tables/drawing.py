@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import TypeAlias
 
@@ -78,7 +78,19 @@ def read_drawing(page: Page) -> Drawing:
             fills.append((box, shape.color))
     drawn = joined(across)
     across = joined(drawn + _shading_edges(fills)) if fills else drawn
+    down += _gaps_between_tiles([box for box, _ in fills])
     return Drawing(across, joined(down), drawn, [box for box, _ in fills], curves)
+
+
+def _gaps_between_tiles(fills: list[Box]) -> list[Rule]:
+    """The paper that shows between shaded cells rules them as well as ink does."""
+    tiles = sorted((round(top), round(bottom), left, right) for left, top, right, bottom in fills)
+    gaps = [
+        ((a[3] + b[2]) / 2, a[0] - 1.0, a[1] + 1.0)
+        for a, b in pairwise(tiles)
+        if a[:2] == b[:2] and 0.4 < b[2] - a[3] < 6 and min(a[3] - a[2], b[3] - b[2]) > 12
+    ]
+    return [gap for gap in joined(gaps) if gap[2] - gap[1] > 30]
 
 
 def _is_on_color(box: Box, fills: list[tuple[Box, int]]) -> bool:

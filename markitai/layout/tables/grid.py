@@ -55,12 +55,15 @@ class Grid:
             row[first : last + 1] = [merged] * (last - first + 1)
 
 
-def build_grid(box: Box, rows: list[TextRow], drawing: Drawing) -> Grid:
+def build_grid(
+    box: Box, rows: list[TextRow], drawing: Drawing, proposed_edges: list[float]
+) -> Grid:
     walls = find_walls(rows, drawing.down, box[0], box[2])
     edges = [box[0], *find_columns(rows, walls), box[2]]
     width = len(edges) - 1
     blank_width = 0.9 * (box[2] - box[0]) if walls else math.inf
-    bands = split_bands(in_bands(rows, drawing.across, blank_width=blank_width), edges, len(walls))
+    bands = in_bands(rows, drawing.across, blank_width=blank_width)
+    bands = split_bands(bands, edges, len(walls), proposed_edges)
     cells = [_row_of_cells(number, band, width) for number, band in enumerate(bands)]
     grid = Grid(box, drawing, rows, walls, edges, bands, cells)
     if walls:

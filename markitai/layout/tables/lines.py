@@ -1,11 +1,12 @@
 """What whole lines say about a table, before any is cut into cells. Every page pays for this."""
 
 import re
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from markitai.document import CODE
+from markitai.document import BOLD, CODE
 from markitai.layout.page import Box, Line
-from markitai.layout.tables.pieces import MARKER, NUMBER
+from markitai.layout.tables.pieces import BULLET, MARKER, NUMBER
 
 _LABEL = r"\s*[A-Z]{0,2}[-.]?\s?[\dIVX]+(?![a-z]{2})"
 TABLE_CAPTION = re.compile(
@@ -16,11 +17,13 @@ FIGURE_CAPTION = re.compile(
 )
 CAPTION = re.compile(f"{TABLE_CAPTION.pattern}|{FIGURE_CAPTION.pattern}")
 NOTE = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente)\s?[:.]|[*†]\s?\w\w|注[：:]")
-LEADER = re.compile(r"(?:[.·…] ?){4,}|…{2,}|(?<=[a-z] )\.\.\.?$|(?<=\w) ?\. \.(?: \.)?$")
+LEADER = re.compile(
+    r"(?:[.·…] ?){4,}|…{2,}|(?<=\w)[-_]{4,}(?!\w)"
+    r"|(?<=[a-z] )\.\.\.?$|(?<=\w) {0,2}\. \.(?: \.)?(?=  |$)"
+)
 SPACED = re.compile(r"\S {3,}\S|\d +[-–−$]?\d[\d.,]*%? +[-–−$]?\d|(?:\. ?){3} *[-–−$]?\d")
 _CONTENTS_ENTRY = re.compile(r"\D\s*(?:[.·…] ?){3}\s*(?:\d{1,4}(?:, ?\d+)*|[ivxlc]{1,6})$")
-_TYPED_RULE = re.compile(r"[-−_=─━—]{4}[-−_=─━—+ ]{2,}")
-_CODE = re.compile(r"^(?:[>$#]+|R>)(?: |$)|[{};]$|<-|\[\d*,\d*\]|\w\(\S")
+_TYPED_RULE = re.compile(r"[+|┌├└]? ?[-−_=─━—═]{3}[-−_=─━—═+|┌┬┐├┼┤└┴┘ ]{3,}|[|│] [|│ ]*[|│]")
 LONG = 30  # characters in a line that may be running text
 
 
@@ -70,16 +73,26 @@ def is_monospaced(row: list[Line]) -> bool:
     return all(line.runs[0].style & line.runs[-1].style & CODE for line in row)
 
 
-def is_typewritten(lines: list[Line]) -> bool:
-    """On any other page, monospaced text in columns is a listing or a program's output."""
-    typed = [line.text for line in lines if is_monospaced([line])]
-    if any(map(TABLE_CAPTION.match, typed)):
-        return True
-    return (
-        not any(is_wordy(line) and not is_monospaced([line]) for line in lines)
-        and len(typed) > 0.9 * len(lines)
-        and sum(bool(_CODE.search(t)) for t in typed) < len(typed) / 20
-    )
+def paragraphs(
+    lines: list[Line], is_long: Callable[[Line], bool] = is_wordy
+) -> Iterator[list[Line]]:
+    """Long lines of about one width, each written right below the last."""
+    run: list[Line] = []
+    for line in lines:
+        left, top, right, bottom = line.box
+        if run:
+            last_left, last_top, last_right, _ = run[-1].box
+            height = bottom - top
+            follows = 0.5 * height < top - last_top < 1.8 * height
+            follows = follows and abs(left - last_left) < 3 * height
+            if follows and abs(right - last_right) < 0.2 * (right - left) and is_long(line):
+                run.append(line)
+                continue
+            if len(run) > 2:
+                yield [*run, line] if follows and right < last_right else run
+        run = [line] if is_long(line) else []
+    if len(run) > 2:
+        yield run
 
 
 def is_parted(row: list[Line]) -> bool:
@@ -101,13 +114,26 @@ def is_parted(row: list[Line]) -> bool:
     return any(b.box[0] - a.box[2] > 0.5 * a.runs[0].size for a, b in pairwise(row))
 
 
+def is_worksheet(rows: list[list[Line]]) -> bool:
+    """Bold headings above a column of short labels, with the other columns left to fill in."""
+    if not 2 < len(rows) < 30 or not all(line.runs[0].style & BOLD for line in rows[0]):
+        return False
+    head, body = rows[0], rows[1:]
+    limit = head[1].box[0] if len(head) > 1 else (head[0].box[0] + head[0].box[2]) / 2
+    begun = sum(len(row) > 1 or row[0].text[0].islower() for row in body)
+    return 2 * begun <= len(body) and all(
+        row[0].box[2] < limit and len(row[0].text) < 2 * LONG and not BULLET.match(row[0].text)
+        for row in body
+    )
+
+
 def caption_of(box: Box, lines: list[Line]) -> str:
     """The start of a caption that stands just above or below a box."""
     left, top, right, bottom = box
     near = [
         (distance, line.text)
         for line in lines
-        if top - 60 < line.box[1] < bottom + 30
+        if top - 150 < line.box[1] < bottom + 80
         and CAPTION.match(line.text)
         and line.box[0] < right
         and line.box[2] > left - 100

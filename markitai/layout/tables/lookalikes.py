@@ -23,7 +23,7 @@ def lookalike(grid: Grid, setting: Setting) -> Lookalike | None:
     """What the grid is if it is not a table. The fewer its rules, the more is asked of it."""
     tally = Tally(grid)
     if len(grid.cells) < 2 or not tally.full_rows:
-        return None if _is_last_row(tally, setting) else "text"
+        return None if _is_last_row(tally, setting) or _is_one_column(tally, setting) else "text"
     if not setting.captioned and _is_chart(tally, setting):
         return "chart"
     if not setting.announced and _is_prose(tally):
@@ -31,8 +31,9 @@ def lookalike(grid: Grid, setting: Setting) -> Lookalike | None:
     if not setting.announced and _is_figure(tally, setting):
         return "figure"
     if grid.walls and tally.ruled:
-        return "figure" if _is_diagram(tally) else None
-    if tally.full_rows < 2 and not setting.announced and not tally.has_bold_header:
+        return "figure" if not setting.announced and _is_diagram(tally) else None
+    headed = tally.has_bold_header or (tally.ruled > 2 and all(tally.rows[0]))
+    if tally.full_rows < 2 and not setting.announced and not headed:
         return "text"
     if not setting.captioned and _is_contents(tally):
         return "contents"
@@ -47,7 +48,11 @@ def lookalike(grid: Grid, setting: Setting) -> Lookalike | None:
 def _unruled_lookalike(tally: Tally) -> Lookalike | None:
     pieces = tally.pieces
     figures = share(piece.is_number for piece in pieces if piece.first)
-    if tally.full_rows < (2 if tally.ruled else 3):
+    width, framed = tally.grid.width, len(tally.grid.drawing.across) > 1
+    if framed and tally.has_bold_header and len(tally.rows) > 2 * tally.full_rows:
+        return None if all(row[0] for row in tally.rows[1:]) and tally.alignment > 0.8 else "text"
+    suffices = tally.ruled or (figures > 0.3 and width > 2 and (framed or tally.has_bold_header))
+    if tally.full_rows < (2 if suffices else 3):
         return "text"
     if tally.filled < 0.5 or tally.alignment < 0.7:
         return "figure"
@@ -94,6 +99,21 @@ def _is_last_row(tally: Tally, setting: Setting) -> bool:
     return boxed and has_figure and setting.at_top and not setting.in_chart
 
 
+def _is_one_column(tally: Tally, setting: Setting) -> bool:
+    """Short entries under a ruled heading, which a caption calls a table or rules part."""
+    rows, parted = len(tally.rows), tally.ruled >= len(tally.rows) - 1
+    return (
+        rows > 2
+        and tally.grid.width == 1
+        and tally.ruled > 0
+        and (
+            (setting.captioned and len(tally.grid.drawing.across) > 2)
+            or (setting.vouched and parted)
+        )
+        and len(tally.text_rows) < 3 * rows
+    )
+
+
 def _is_chart(tally: Tally, setting: Setting) -> bool:
     if is_struck(tally.grid, tally.pieces):
         return True
@@ -108,7 +128,7 @@ def _is_figure(tally: Tally, setting: Setting) -> bool:
     if len(grid.drawing.down) > 3 and not tally.ruled and tally.filled < 0.85:
         return True  # boxes and arrows
     covered = sum(overlap(box, grid.box) for box in setting.pictures)
-    if covered < 0.2 * area(grid.box) or tally.ruled > 1:
+    if covered < 0.2 * area(grid.box) or tally.ruled > (0 if tally.is_walled_through else 1):
         return False
     # Shading may be a picture too; text flows around a real one.
     behind = share(
@@ -124,13 +144,11 @@ def _is_figure(tally: Tally, setting: Setting) -> bool:
 def _is_diagram(tally: Tally) -> bool:
     """Rules that meet, but hold too little text to be a table, even one to fill in."""
     grid, drawing = tally.grid, tally.grid.drawing
-    height = grid.box[3] - grid.box[1]
-    through = any(
-        at in grid.walls and end - start > 0.7 * height for at, start, end in drawing.down
-    )
     if len({piece.first for piece in tally.pieces}) < grid.width / 3:
         return True
-    if not through and tally.filled < (0.5 if tally.ruled > 1 else 0.8):
+    if not tally.is_walled_through and tally.filled < (0.5 if tally.ruled > 1 else 0.8):
+        return True
+    if tally.alignment < 0.7 and len(drawing.curves) > len(tally.pieces) / 2:
         return True
     mostly_blank = len(tally.rows) < len(tally.cells) / 2
     if mostly_blank and len(drawing.curves) + len(drawing.drawn) > 2 * len(grid.cells):

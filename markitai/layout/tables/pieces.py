@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from markitai.layout.page import Run
 
+TYPED = 1 << 16  # a style of our own, in place of CODE, for monospaced text that is no listing
 NUMBER = re.compile(
     r"[-–−+±<>≤≥~∼(\[$€£¥*\s]*[.,]?\d[-–−+±/:\d.,'’\s%‰()\[\]$€£*†‡]*(?:[a-zA-Z]|bn|pp)?"
     r"|[-–—−.…*†‡#xX✓✔✗]{1,5}|\(?(?:[nN][./]?[aAdD]\.?|X)\)?"
@@ -56,7 +57,27 @@ class Piece:
     def joined(self, following: "Piece", space: str) -> "Piece":
         runs = [*self.runs, replace(self.runs[-1], text=space), *following.runs]
         right, text = max(self.right, following.right), self.text + space + following.text
-        return Piece(self.left, right, self.middle, self.size, text, runs, led=following.led)
+        length = sum(len(run.text) for run in self.runs)
+        start = length + len(space)
+        end = start + sum(len(run.text) for run in following.runs)
+        words = [
+            *(self.words or [Placed(self.left, self.right, 0, length)]),
+            *(
+                word._replace(start=word.start + start, end=word.end + start)
+                for word in following.words
+                or [Placed(following.left, following.right, 0, end - start)]
+            ),
+        ]
+        return Piece(
+            self.left,
+            right,
+            self.middle,
+            self.size,
+            text,
+            runs,
+            words if space else None,
+            led=following.led,
+        )
 
 
 TextRow: TypeAlias = list[Piece]  # on one baseline, left to right
@@ -75,6 +96,13 @@ def in_rows(pieces: list[Piece]) -> list[TextRow]:
     for row in rows:
         row.sort(key=lambda piece: piece.left)
     return rows
+
+
+def line_up(piece: Piece, other: Piece) -> bool:
+    left, right = other.left - piece.left, other.right - piece.right
+    return (
+        other is not piece and min(abs(left), abs(right), abs(left + right) / 2) < 0.35 * piece.size
+    )
 
 
 def _slice(runs: list[Run], start: int, end: int) -> list[Run]:

@@ -18,8 +18,10 @@ def _model() -> tuple[float, list[Any]]:
     return stored["bias"], stored["trees"]
 
 
-def starts_row(features: list[float]) -> bool:
-    score, trees = _model()
+def starts_row(features: list[float], vote: float = 0.0) -> bool:
+    """`vote` is other evidence, in log odds."""
+    bias, trees = _model()
+    score = bias + vote
     for start in range(0, len(trees), _STAGE):
         for node in trees[start : start + _STAGE]:
             # A node is a leaf's value, or [feature, threshold, at most that, above it].

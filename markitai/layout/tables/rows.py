@@ -12,7 +12,9 @@ from markitai.layout.tables.pieces import TextRow
 from markitai.layout.tables.row_features import Evidence
 from markitai.layout.tables.row_model import starts_row
 
+_MODEL_VOTE = 2.0  # in log odds: it outweighs the trees up to about nine to one
 _AMOUNT = re.compile(r"[-−]?(?:\d{1,3}|\d+(?:[.,]\d+)+)%?")
+_MEASURE = re.compile(r"[-−<>≤≥$€£]? ?\d")
 
 
 @dataclass(slots=True)
@@ -56,7 +58,9 @@ def _underlines(rule: Rule, row: TextRow) -> bool:
     )
 
 
-def split_bands(bands: list[Band], edges: list[float], walls: int) -> list[Band]:
+def split_bands(
+    bands: list[Band], edges: list[float], walls: int, proposed_edges: list[float]
+) -> list[Band]:
     """One band for each row of the table."""
     evidence = None
     total = sum(len(band.rows) for band in bands)
@@ -69,12 +73,17 @@ def split_bands(bands: list[Band], edges: list[float], walls: int) -> list[Band]
             split[-1].rows = band.rows
         elif len(band.rows) > 1:
             evidence = evidence or Evidence([b.rows for b in bands if b.rows], edges, walls)
+            only_labels = 2 * len(band.rows) > total and not any(
+                piece.first for row in band.rows[1:] for piece in row
+            )
             for row, features in zip(band.rows[1:], evidence.of_band(number), strict=True):
                 above = split[-1].rows
                 if (
-                    _has_other_figures(row, above)
+                    (only_labels and len(band.rows) > 2 and not row[0].text[0].islower())
+                    or _has_other_figures(row, above)
                     or _has_other_label(row, above)
-                    or starts_row(features)
+                    or _is_under_heading(row, above)
+                    or starts_row(features, _vote(row, above[-1], proposed_edges))
                 ):
                     split.append(Band([]))
                 split[-1].rows.append(row)
@@ -82,11 +91,37 @@ def split_bands(bands: list[Band], edges: list[float], walls: int) -> list[Band]
     return split
 
 
+def _vote(row: TextRow, above: TextRow, edges: list[float]) -> float:
+    """A layout model's row edges decide where our own trees are in doubt."""
+    upper, lower = (bisect_left(edges, line[0].middle) for line in (above, row))
+    if not upper or lower == len(edges):
+        return 0.0
+    return _MODEL_VOTE if upper < lower else -_MODEL_VOTE
+
+
 def _has_other_figures(row: TextRow, above: list[TextRow]) -> bool:
     """No cell wraps into a bare amount, and several columns never do so at once."""
-    taken = {piece.first for other in above[-2:] for piece in other}
-    amounts = [piece for piece in row[1:] if piece.first in taken and _AMOUNT.fullmatch(piece.text)]
-    return len(amounts) > max(1, len(row) / 2) and row[0].first == 0
+    upper = {piece.first: piece for other in above[-2:] for piece in other}
+    pairs = [(upper[piece.first], piece) for piece in row[1:] if piece.first in upper]
+    label = row[0]
+    amounts = sum(_AMOUNT.fullmatch(piece.text) is not None for _, piece in pairs)
+    if amounts > max(1, len(row) / 2) and not (label.first and label.is_number):
+        return True
+    # Nor do they wrap into ranges and measures, beside a label that starts afresh.
+    measures = sum(all(_MEASURE.match(piece.text) for piece in pair) for pair in pairs)
+    afresh = not label.first and 0 in upper and label.text[0].isupper()
+    return afresh and measures > max(1, len(row) / 2)
+
+
+def _is_under_heading(row: TextRow, above: list[TextRow]) -> bool:
+    """A lone text a full line above the gap between two others heads them both."""
+    if len(above) > 1 or len(above[0]) > 1:
+        return False
+    lone = above[0][0]
+    return row[0].middle - lone.middle > lone.size and any(
+        before.first and before.right < lone.left and lone.right < after.left
+        for before, after in pairwise(row)
+    )
 
 
 def _has_other_label(row: TextRow, above: list[TextRow]) -> bool:
@@ -111,6 +146,9 @@ def _may_be_several(rows: list[TextRow], total: int, width: int) -> bool:
     if any(piece.last > piece.first for row in rows for piece in row):
         return True
     if len(rows) > 0.4 * total and (width > 2 or len(full) == len(rows) or len(full) > 8):
+        return True
+    resumed = [b for a, b in pairwise(rows) if a[0].first and not b[0].first and len(b) > 1]
+    if len(resumed) > 1 and len(rows) > 0.7 * total:
         return True
     pitches = [below[0].middle - above[0].middle for above, below in pairwise(rows)]
     return any(

@@ -17,11 +17,12 @@ from markitai.layout.tables.lines import (
     is_monospaced,
     is_parted,
     is_wordy,
+    is_worksheet,
     line_rows,
     lines_within,
     size_of,
 )
-from markitai.layout.tables.pieces import MARKER
+from markitai.layout.tables.pieces import MARKER, NUMBER, YEAR
 
 MOST_REGIONS = 40  # of each kind; a page with more is a map or a plan, and each costs a pass
 _SAME_END = 8.0
@@ -134,9 +135,27 @@ def stacks(drawing: Drawing, lines: list[Line]) -> Iterator[Box]:
         if widths > MOST_REGIONS:
             return
         strips = [_strip(lines, long_rules, (left, a[0], right, b[0])) for a, b in pairwise(alike)]
+        strips[:-1] = [
+            strip._replace(kind="prose") if _ends_before(strip, following) else strip
+            for strip, following in pairwise(strips)
+        ]
         for is_prose, group in groupby(strips, key=lambda strip: strip.kind == "prose"):
             if not is_prose and (kept := _trimmed(list(group), lines)):
                 yield left, kept[0].box[1], right, kept[-1].box[3]
+
+
+def _ends_before(strip: _Strip, following: _Strip) -> bool:
+    """Whether a table's rows give way to a line of text, and then to another table's header."""
+    head = following.lines
+    if strip.kind != "columns" or following.kind != "columns":
+        return False
+    if any(NUMBER.fullmatch(line.text) and not YEAR.match(line.text) for line in head):
+        return False
+    *rows, last = line_rows(strip.lines)
+    if not rows or len(last) > 1 or last[0].box[0] > strip.box[0] + 10:
+        return False
+    apart = last[0].box[3] - rows[-1][0].box[3] > 1.6 * size_of(last[0])
+    return apart and any(all(line.runs[0].style & BOLD for line in row) for row in (head, last))
 
 
 def _trimmed(strips: list[_Strip], lines: list[Line]) -> list[_Strip]:
@@ -144,7 +163,8 @@ def _trimmed(strips: list[_Strip], lines: list[Line]) -> list[_Strip]:
     columns = [index for index, strip in enumerate(strips) if strip.kind == "columns"]
     if not columns:
         box = bounds(strip.box for strip in strips)
-        return strips if TABLE_CAPTION.match(caption_of(box, lines)) else []
+        captioned = TABLE_CAPTION.match(caption_of(box, lines))
+        return strips if captioned or is_worksheet(line_rows(lines_within(lines, box))) else []
     first, last = columns[0], columns[-1]
     left, _, right, _ = strips[0].box
     size = size_of(strips[first].lines[0])
@@ -221,7 +241,7 @@ def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
         or any(len(row) == 1 and size_of(row[0]) > 1.3 * usual_size for row in rows)
         or any(line.box[0] < left - 2 * size or line.box[2] > right + 2 * size for line in inside)
         or any(CAPTION.match(row[0].text) for row in rows)
-        or NOTE.match(rows[0][0].text)
+        or any(NOTE.match(row[0].text) for row in rows if len(row) == 1 or row is rows[0])
     ):
         return "prose"
     parted = sum(map(is_parted, rows))

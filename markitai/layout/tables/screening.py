@@ -1,5 +1,6 @@
 """What surrounds a region, and the quick tests that spare most regions the cost of a grid."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,12 +12,13 @@ from markitai.layout.tables.lines import (
     TABLE_CAPTION,
     is_monospaced,
     is_parted,
-    is_typewritten,
     is_wordy,
+    is_worksheet,
     line_rows,
 )
 from markitai.layout.tables.pieces import NUMBER
 
+_PROMPT = re.compile(r"(?:R?>|>>>) (?:#|[\w.]+(?:\(| ?<-))")
 _MATH_FONTS = ("CMMI", "CMSY", "CMEX", "Math", "MTMI", "MTSY", "MTEX", "Symbol")
 
 
@@ -44,9 +46,7 @@ def share(flags: Iterable[object]) -> float:
     return sum(listed) / len(listed) if listed else 0.0
 
 
-def is_plainly_no_table(
-    box: Box, lines: list[Line], page: list[Line], drawing: Drawing, setting: Setting
-) -> bool:
+def is_plainly_no_table(box: Box, lines: list[Line], drawing: Drawing, setting: Setting) -> bool:
     """True of listings, formulas, forms, boxed prose and terms with their definitions."""
     if setting.captioned:
         return False
@@ -57,10 +57,12 @@ def is_plainly_no_table(
         return False
     if share(line.entered for line in lines) > 0.2:
         return True
-    if ruled > 2:
+    if ruled > 2 or (ruled > 1 and is_worksheet(line_rows(lines))):
         return False
-    if share(is_monospaced([line]) for line in lines[:40]) > 0.85 and not is_typewritten(page):
+    if share(is_monospaced([line]) for line in lines[:40]) > 0.85:
         return True
+    if not ruled and any(_PROMPT.match(line.text) for line in lines[:60]):
+        return True  # a console, in a font that does not say that it is monospaced
     rows = [row for row in line_rows(lines) if is_parted(row)]
     if not ruled and _are_formulas(lines, rows):
         return True

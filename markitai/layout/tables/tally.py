@@ -5,7 +5,7 @@ from functools import cached_property
 from markitai.document import BOLD
 from markitai.layout.tables.drawing import length
 from markitai.layout.tables.grid import Grid
-from markitai.layout.tables.pieces import MARKER, Piece, TextRow
+from markitai.layout.tables.pieces import MARKER, Piece, TextRow, line_up
 from markitai.layout.tables.screening import share
 
 _SAMPLED_ROWS = 30
@@ -47,6 +47,14 @@ class Tally:
         return [column for column in columns if len(column) > least]
 
     @cached_property
+    def is_walled_through(self) -> bool:
+        grid = self.grid
+        height = grid.box[3] - grid.box[1]
+        return any(
+            at in grid.walls and end - start > 0.7 * height for at, start, end in grid.drawing.down
+        )
+
+    @cached_property
     def has_bold_header(self) -> bool:
         def is_bold(row: TextRow) -> bool:
             return all(piece.runs[0].style & BOLD for piece in row)
@@ -59,11 +67,12 @@ class Tally:
     def alignment(self) -> float:
         """The share of pieces that line up with another in their column: left, right or centre."""
         flags = []
+        body = self.cells[self.grid.header_rows :]
         for column in range(self.grid.width):
-            cells = dict.fromkeys(row[column] for row in self.cells[self.grid.header_rows :])
+            cells = dict.fromkeys(row[column] for row in (body if len(body) > 1 else self.cells))
             pieces = [piece for cell in cells for piece in cell.pieces]
             flags += [
-                any(_line_up(piece, other) for other in pieces[max(0, index - 3) : index + 4])
+                any(line_up(piece, other) for other in pieces[max(0, index - 3) : index + 4])
                 for index, piece in enumerate(pieces)
             ]
         return share(flags)
@@ -80,10 +89,3 @@ class Tally:
             and (self.ruled > 0 or grid.width > 2)
             and self.alignment > 0.9
         )
-
-
-def _line_up(piece: Piece, other: Piece) -> bool:
-    left, right = other.left - piece.left, other.right - piece.right
-    return (
-        other is not piece and min(abs(left), abs(right), abs(left + right) / 2) < 0.35 * piece.size
-    )
