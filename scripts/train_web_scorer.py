@@ -129,7 +129,7 @@ def make_example(html: bytes, host: str, genre: str, truth: str) -> Example | No
     wanted = len(WORD.findall(truth))
     if not wanted or labels @ sizes < 0.2 * wanted:  # the content is not in the markup
         return None
-    features = describe(segments, declared.window_title, declared.description)
+    features = describe(segments, declared)
     # A segment matters by how far a wrong choice would move its page's F1.
     weights = np.minimum((sizes + 2) / (wanted + 100), 0.1)
     weights /= max(weights.sum() / 2, 1) ** 0.5  # or a few cluttered pages outweigh the rest

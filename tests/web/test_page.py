@@ -123,6 +123,7 @@ def test_a_name_alone_does_not_make_a_report_a_site(part):
         "<section id=comments-in-code><h2>Kept</h2><p>Kept: use a hash sign.</p></section>",
         "<figure><img src=/a.jpg><figcaption>Kept</figcaption></figure>",
         "<section><h2>Kept</h2><address>Kept</address></section>",
+        "<aside>Kept</aside><div class=cookie-recipe>Kept</div><p>Kept to the end.</p>",
     ],
 )
 def test_a_plain_page_loses_its_furniture_and_nothing_else(frame, part):
@@ -138,6 +139,18 @@ def test_every_post_of_a_plain_thread_stays():
     thread = "".join(f"<article class=comment><p>{post}</p>{actions}</article>" for post in posts)
     text = convert(site_page(f"<main><h1>Ferry</h1>{thread}</main>"))[1]
     assert text.split("\n\n") == ["# Ferry", posts[0].strip(), posts[1], "Thanks!\n"]
+
+
+@pytest.mark.parametrize(("opening", "stays"), [("<p>Which ferry?</p>", True), (PROSE, False)])
+def test_comments_stay_only_where_they_are_the_content(opening, stays):
+    replies = "<div class=comments><p>The early one, as a rule.<button>Reply</button></p></div>"
+    text = convert(site_page(f"<main><h1>Ferry</h1>{opening}{replies}</main>"))[1]
+    assert ("The early one" in text, "Reply" in text) == (stays, False)
+
+
+def test_a_section_after_main_stays():
+    html = f"<main><h1>Ferry</h1>{PROSE}</main><section><h2>Appendix</h2>{PROSE}</section>"
+    assert "## Appendix" in convert(site_page(html))[1]
 
 
 def test_a_sites_hidden_dialogs_are_not_reported():

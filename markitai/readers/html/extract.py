@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from markitai.readers.html.dom import HIDDEN_TEXT, attribute, detach
+from markitai.readers.html.dom import HEADINGS, HIDDEN_TEXT, Node, attribute, detach
 from markitai.readers.html.metadata import Declared
 from markitai.readers.html.plain import is_plain, plain_content
 from markitai.readers.html.prepare import Prepared
@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from markitai.readers.html.scorer import Model
 
 _UNSURE = 0.5  # above it, a second opinion gains little and costs much
+_UNSURE_IF_FOREIGN = 0.8
+_FAMILIAR_WORDS = 0.6  # the share below which a page is in a language that the model hardly knows
 _VOTE = 0.3
-_TEXT_TAGS = ("p", "li", "td", "pre")
+_TEXT_TAGS = HEADINGS | {"p", "li", "td", "pre", "ul", "ol", "table", "blockquote"}
 
 
 def keep_main_content(
@@ -39,9 +41,11 @@ def _scored_content(
     from markitai.readers.html.second_opinion import votes
     from markitai.readers.html.selection import expected_f1, select
 
-    features = describe(segments, declared.window_title, declared.description)
-    chances = (model or load_model()).chances(features)
-    if expected_f1(chances, features.lengths) < _UNSURE:
+    model = model or load_model()
+    features = describe(segments, declared)
+    chances = model.chances(features)
+    is_foreign = model.known_share(features) < _FAMILIAR_WORDS
+    if expected_f1(chances, features.lengths) < (_UNSURE_IF_FOREIGN if is_foreign else _UNSURE):
         opinion = votes(page.body.parser.raw_html, segments.texts)
         chances = chances if opinion is None else chances + _VOTE * (opinion - chances)
     kept: list[bool] = select(segments, features, chances).tolist()
@@ -51,10 +55,18 @@ def _scored_content(
 def _forget_hidden_interface(page: Prepared) -> None:
     """Sites hide dialogs and menus all over. Only a passage amid the text is worth a warning."""
     for marker in page.body.css(HIDDEN_TEXT):
-        holder = marker.parent or marker
-        is_amid_text = holder.tag in _TEXT_TAGS or any(n.tag in _TEXT_TAGS for n in holder.iter())
-        if attribute(marker, "kind") != "passage" or not is_amid_text:
+        if attribute(marker, "kind") != "passage" or not _is_amid_text(marker):
             detach(marker)
+
+
+def _is_amid_text(marker: Node) -> bool:
+    around = [marker.parent]
+    for side in ("prev", "next"):
+        node = getattr(marker, side)
+        while node is not None and not node.is_element_node:
+            node = getattr(node, side)
+        around.append(node)
+    return any(node is not None and node.tag in _TEXT_TAGS for node in around)
 
 
 def _prune(segments: Segments, kept: list[bool]) -> None:

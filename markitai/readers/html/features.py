@@ -1,10 +1,13 @@
 """Segments as numbers for the scorer. Everything is computed for a whole page at once."""
 
+import re
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from markitai.readers.html.dom import attribute
+from markitai.readers.html.metadata import Declared
 from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
 
 Array: TypeAlias = NDArray[Any]
@@ -18,6 +21,19 @@ _OUTER_TAGS = (
 TAG_NUMBERS = {tag: number for number, tag in enumerate(_OWN_TAGS + _OUTER_TAGS, 1)}
 TAG_NUMBERS |= {"h5": TAG_NUMBERS["h4"], "h6": TAG_NUMBERS["h4"], "dt": TAG_NUMBERS["dd"]}
 _ANCESTOR_LEVELS = 4
+_PAIR_BITS = 16
+_LONGEST_SUMMARY = 20_000  # characters
+_GENRE_HINTS = [
+    re.compile(words)
+    for words in (
+        r"product(?!s? ?list)|offer",
+        r"discussion|qapage|forum|thread|topic|question",
+        r"article|blog|post\b|news",
+        r"collection|categor|itemlist|archive",
+        r"docs?\b|document|sphinx|reference|guide|learn|tutorial",
+        r"service|solution|localbusiness",
+    )
+]
 _BYTE_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _LOWER, _UPPER, _DIGIT, _COMMA, _STOP, _PRICE, _COLON = range(1, 8)
 
@@ -109,8 +125,8 @@ def _tokenize(joined: str) -> tuple[Tokens, Array, Array]:
     return Tokens(buckets.astype(np.intp), rows, ((sizes + 1.0) ** -0.5)[rows]), kinds, breaks
 
 
-def describe(page: Segments, title: str, description: str) -> Features:
-    count = len(page.texts)
+def describe(page: Segments, declared: Declared) -> Features:
+    count, title, description = len(page.texts), declared.window_title, declared.description
     joined = "\n".join([*page.texts, " ".join(title.split()), " ".join(description.split())])
     if not joined.isascii():
         for mark, plain in _PUNCTUATION.items():
@@ -174,11 +190,13 @@ def describe(page: Segments, title: str, description: str) -> Features:
         *(group_length / total, np.log1p(group_length / group_size)),
         np.bincount(groups, lengths * link_share)[groups] / group_length,
         np.bincount(groups, prose)[groups] / total_prose,
+        *_echoes(words, declared.summary(), word_counts),
         *_neighbours(log_lengths),
         *_neighbours(link_share),
     ]
     whole = [np.log(count), np.log(total), sums[1, -1] / total, total_prose / (total + 1)]
     whole += enclosing[4:6].mean(axis=1).tolist()
+    whole += _claims(declared, attribute(page.boxes[0], "class"))
     first, last = starts[outer], ends[outer]
     length, link_length, prose_length, image_count = sums[:, last] - sums[:, first]
     size = last - first
@@ -207,6 +225,37 @@ def describe(page: Segments, title: str, description: str) -> Features:
         sections,
         headline,
     )
+
+
+def _claims(declared: Declared, body_classes: str) -> list[float]:
+    """What kind of page this says it is. Comments are content in a forum, but not in a blog."""
+    url = (declared.url or "").lower()
+    path = url.partition("//")[2].partition("/")[2].partition("?")[0].rstrip("/")
+    hints = (declared.types(), f"{url} {body_classes.lower()}")
+    return [
+        *(genre.search(hint) is not None for genre in _GENRE_HINTS for hint in hints),
+        *np.log1p([path.count("/") + bool(path), path.count("-")]),
+        bool(url),
+        "article:published_time" in declared.meta,
+    ]
+
+
+def _echoes(words: Tokens, summary: str, word_counts: Array) -> list[Array]:
+    """The share of each segment's word pairs that the summary has, and that the page repeats."""
+    stated = _tokenize(summary[:_LONGEST_SUMMARY].replace("\n", " "))[0].buckets
+    pairs, count = _pairs(words.buckets), len(word_counts)
+    is_stated = np.zeros(1 << _PAIR_BITS, bool)
+    is_stated[_pairs(stated)] = True
+    shares = [
+        np.bincount(words.rows[1:], found, count) / (word_counts + 1)
+        for found in (is_stated[pairs], np.bincount(pairs)[pairs] > 1)
+    ]
+    return [*shares, np.full(count, np.log1p(len(stated)))]
+
+
+def _pairs(buckets: Array) -> Array:
+    pairs: Array = (buckets[1:] * 31 + buckets[:-1]) & ((1 << _PAIR_BITS) - 1)
+    return pairs
 
 
 def _outer_boxes(parents: Array, sizes: Array, owners: Array) -> Array:

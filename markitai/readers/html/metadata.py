@@ -52,6 +52,18 @@ class Declared:
         self.url = next((url for url in addresses if url.startswith(("http://", "https://"))), None)
         self.base = next((attribute(base, "href") for base in tree.tags("base")), "")
 
+    def types(self) -> str:
+        """The kinds of thing that the page claims to be, in lower case."""
+        stated = [str(record.get("@type")) for record in self.records]
+        return " ".join([*stated, self.meta.get("og:type", "")]).lower()
+
+    def summary(self) -> str:
+        """What its records give as its text or description."""
+        values = (
+            r.get(key) for r in self.records for key in ("articleBody", "description", "text")
+        )
+        return " ".join(value for value in values if isinstance(value, str))
+
     def title(self) -> str:
         named = self.meta.get("og:title") or _text(self._value("headline")) or self.window_title
         named = " ".join(named.split())

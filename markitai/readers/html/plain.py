@@ -21,8 +21,13 @@ _FRAME = re.compile(
     r"|site-?head|complementary|copyright",
     re.I,
 )
-_ADVERT = re.compile(r"advert|sponsored|(?:^|\s)ads?(?:$|[\s_-])|promo|newsletter|cookie-", re.I)
-_LONGEST_ADVERT = 300  # characters
+_ADVERT = re.compile(
+    r"advert|sponsored|(?:^|\s)(?:ads?|promo)\b|newsletter|cookie-(?:ban|cons|noti)", re.I
+)
+_TEASERS = re.compile(r"(?:related|recommended|more)[_-]?(?:posts|articles|stories)", re.I)
+_WIDGET_PARTS = "button, input[type=email]"
+_LONGEST_WIDGET = 300  # characters
+_SHORTEST_SECTION = 80
 _CORE_SHARE = 0.6
 
 
@@ -68,37 +73,58 @@ class _Outline:
     def _is_furniture(self, box: int) -> bool:
         page = self._page
         start, end, tag = page.starts[box], page.ends[box], page.tags[box]
-        if start == end or tag in HEADINGS:
-            return start < end and not self._holds(self._main, box)
+        if start == end or (tag in HEADINGS and self._holds(self._main, box)):
+            return False
         if _CONTROLS.search(page.names[box]) and tag != "section":
             return True
         is_links = self._is_links(start, end)
         if is_links and end <= self._headline:
             return True
-        if self._core and self._holds(self._core, box):
+        if self._is_amid_content(box):
             return self._interrupts(box, is_links=is_links)
-        if not self._holds(self._main, box):  # a standfirst may stand with the headline
-            return page.parents[box] != page.parents[page.owners[self._headline]] or is_links
-        if tag == "section" and not self._core:
-            return self._interrupts(box, is_links=is_links)
-        is_apart = tag == "div" and end == len(page.texts) and not self._is_heading[start - 1]
-        is_beside = (
-            self._core > 0 and tag != "section" and page.tags[page.parents[box]] != "section"
+        if _FRAME.search(page.names[box]):
+            return True
+        if not self._holds(self._main, box):
+            return is_links or not self._adds_to_main(box)
+        if self._core:
+            return is_links and "section" not in (tag, page.tags[page.parents[box]])
+        is_last = end == len(page.texts) and not self._is_heading[start - 1]
+        return is_links and is_last and tag == "div"
+
+    def _is_amid_content(self, box: int) -> bool:
+        page = self._page
+        if self._core:
+            return self._holds(self._core, box)
+        has_prose_after = self._prose[page.ends[box]] < self._prose[-1]
+        return page.starts[box] > self._headline and (
+            has_prose_after or page.tags[box] == "section"
         )
-        return bool(_FRAME.search(page.names[box])) or (is_links and (is_apart or is_beside))
+
+    def _adds_to_main(self, box: int) -> bool:
+        """Whether a box outside `main` is a standfirst, or part of a section with a heading."""
+        page = self._page
+        top = next(b for b in self._path(box) if self._holds(page.parents[b], self._main))
+        start = page.starts[top]
+        if start <= self._headline:
+            return self._headline < page.starts[box] and self._headline < page.ends[top]
+        is_titled = self._is_heading[start] and self._within(self._prose, top) > _SHORTEST_SECTION
+        return is_titled or page.ends[top] <= page.starts[self._main]
 
     def _interrupts(self, box: int, *, is_links: bool) -> bool:
         """Within the content a name alone proves nothing: an id is often just a heading's words."""
         page, node = self._page, self._page.boxes[box]
-        classes, start, end = attribute(node, "class"), page.starts[box], page.ends[box]
-        if _ADVERT.search(classes) and self._lengths[end] - self._lengths[start] < _LONGEST_ADVERT:
+        name = attribute(node, "class") or (page.names[box] if page.tags[box] == "div" else "")
+        length = self._within(self._lengths, box)
+        if "comments" in name.split():  # in a thread, the replies outweigh what they answer
+            return length < self._prose[page.starts[box]] - self._prose[self._headline]
+        if _ADVERT.search(name) and length < _LONGEST_WIDGET:
             return True
-        if "comments" in classes and page.tags[self._core] == "article":
+        if _TEASERS.search(name) and node.css_first("a"):
             return True
         is_quoted = page.tags[page.parents[box]] == "blockquote"
-        if is_quoted or not _FRAME.search(f"{page.tags[box]} {classes}"):
+        if is_quoted or not _FRAME.search(f"{page.tags[box]} {name}"):
             return False
-        return is_links or node.css_first("button, input[type=email]") is not None
+        return is_links or (length < _LONGEST_WIDGET and bool(node.css_first(_WIDGET_PARTS)))
 
     def _is_stray(self, place: int) -> bool:
         """Whether text that stands loose around the content is a line of the site's links."""

@@ -56,6 +56,10 @@ class Model(NamedTuple):
         repeated = np.broadcast_to(genres[:, None], (len(genres), len(odds)))
         return np.concatenate(([odds], terms, repeated), dtype=np.float32)
 
+    def known_share(self, page: Features) -> float:
+        buckets = page.words.buckets
+        return np.count_nonzero(self.vocabulary[buckets]) / (len(buckets) + 1)
+
     def save(self, path: Path) -> None:
         layers = [layer for network in self.networks for layer in network]
         known = np.flatnonzero(self.vocabulary).astype(np.int32)
