@@ -22,7 +22,8 @@ def take_charts(page: Page, rows: list[Row]) -> tuple[list[Piece], list[Row]]:
     if len(rows) - len(prose) < _FEWEST_LABELS:
         return [], rows
     size = sorted(row.look.size for row in prose or rows)[len(prose or rows) // 2]
-    free = [row for row in rows if _may_be_label(row, prose, size)]
+    wrapped = _wrapped(rows)
+    free = [row for row in rows if id(row) not in wrapped and _may_be_label(row, prose, size)]
     if len(free) < _FEWEST_LABELS:
         return [], rows
     pieces = []
@@ -34,6 +35,28 @@ def take_charts(page: Page, rows: list[Row]) -> tuple[list[Piece], list[Row]]:
             taken.update(map(id, labels))
             pieces.append(_piece(region, labels))
     return pieces, [row for row in rows if id(row) not in taken]
+
+
+def _wrapped(rows: list[Row]) -> set[int]:
+    """The ids of rows that are a narrow column of prose, as in a margin."""
+    passages: list[list[Row]] = []
+    for row in sorted(rows, key=lambda row: row.painted):
+        last = passages[-1][-1] if passages else None
+        if (
+            last
+            and len(last.text) > 20
+            and abs(last.box[0] - row.box[0]) < 1
+            and 0 < row.box[3] - last.box[3] < 1.5 * row.look.size
+        ):
+            passages[-1].append(row)
+        else:
+            passages.append([row])
+    return {
+        id(row)
+        for passage in passages
+        if sum([row.text[0].islower() for row in passage]) > 1
+        for row in passage
+    }
 
 
 def _may_be_label(row: Row, prose: list[Row], prose_size: float) -> bool:

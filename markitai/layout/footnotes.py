@@ -68,11 +68,11 @@ def _raise_mark(mark: str, pieces: list[Piece]) -> bool:
     )
     for piece in pieces:
         for index, inline in enumerate(piece.inlines if mark in piece.text else ()):
-            if index and isinstance(inline, Span) and inline.link and inline.text == mark:
-                before = plain_text(piece.inlines[index - 1 : index])
-                if glued.search(f"_{before[-6:]}{mark}"):
-                    inline.style |= SUPERSCRIPT
-                    return True
+            # Set off by a link or by the style before it.
+            is_alone = index and plain_text([inline]) == mark
+            if is_alone and re.search(r"[^\W\d][.,;:]?$", plain_text([piece.inlines[index - 1]])):
+                piece.inlines[index] = Span(mark, SUPERSCRIPT)
+                return True
             if (
                 isinstance(inline, str)
                 and (match := glued.search(inline))

@@ -45,7 +45,12 @@ def remove_furniture(pages: list[LaidPage], body_size: float) -> None:
     spots = [spot for spot in spots if id(spot.piece) not in is_title]
     found = _repeated(spots, drift, len(pages))
     found |= _section_names(spots, found, drift, pages)
-    found = _outside_the_text(pages, found, body_size) | _banners(titles, pages) | _stamps(pages)
+    found = (
+        _outside_the_text(pages, found, body_size)
+        | _banners(titles, pages)
+        | _stamps(pages)
+        | _imprints(pages, body_size)
+    )
     for page in pages:
         page.pieces = [piece for piece in page.pieces if id(piece) not in found]
 
@@ -208,6 +213,17 @@ def _banners(titles: list[_Spot], pages: list[LaidPage]) -> set[int]:
     for spot in titles:
         repeats[spot.piece.text].append(spot.piece)
     everywhere = max(3, 0.75 * len(pages))
+    return {id(piece) for same in repeats.values() if len(same) >= everywhere for piece in same[1:]}
+
+
+def _imprints(pages: list[LaidPage], body_size: float) -> set[int]:
+    """Small print at one place on nearly every page, such as a slide's byline, stays once."""
+    repeats: defaultdict[Hashable, list[Piece]] = defaultdict(list)
+    for page in pages:
+        for piece in page.pieces:
+            if piece.look.size < 0.7 * body_size and len(piece.text) > 15:
+                repeats[piece.text, round(piece.box[0]), round(piece.box[1])].append(piece)
+    everywhere = max(4, 0.75 * len(pages))
     return {id(piece) for same in repeats.values() if len(same) >= everywhere for piece in same[1:]}
 
 

@@ -174,3 +174,18 @@ def test_title(declared, title):
     put(pdf[0], 100, "Harbour", size=22)
     prose(pdf[0], 120)
     assert reading(pdf).document.title == title
+
+
+def test_pages_are_found_when_their_list_was_cut_off():
+    objects = ["<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
+    for word in "First", "Second":
+        content = f"BT /F 11 Tf 72 500 Td ({word} page survives.) Tj ET"
+        objects.append(f"<</Length {len(content)}>>stream\n{content}\nendstream")
+        objects.append(
+            "<</Type/Page/Parent 9 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 1 0 R>>>>"
+            f"/Contents {len(objects)} 0 R>>"
+        )
+    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
+    result = reading(f"%PDF-1.4\n{body}9 0 obj\n<</Type/Pa".encode())
+    assert result.markdown == "First page survives.\n\nSecond page survives."
+    assert "damaged" in result.warnings

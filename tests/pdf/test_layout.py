@@ -383,3 +383,22 @@ def test_a_picture_of_one_bit_looks_as_on_the_page(kind, decode):
     with Image.open(stored.path) as image:
         for x, y in (10, 10), (190, 10), (10, 110):
             assert image.convert("L").getpixel((x, y)) == shown.pixel(72 + x, 100 + y)[0]
+
+
+def test_a_byline_in_small_print_on_every_slide_stays_once():
+    pdf = new_pdf(5)
+    for page in pdf:
+        prose(page, 200)
+        put(page, 600, "Harbour Office, Leith", size=6)
+    assert reading(pdf).markdown.count("Harbour Office, Leith") == 1
+
+
+def test_narrow_prose_under_a_chart_is_not_its_labels():
+    pdf = new_pdf()
+    prose(pdf[0], 100)
+    for step in range(6):
+        pdf[0].draw_rect((100 + 24 * step, 380 - 20 * step, 120 + 24 * step, 400), fill=(0, 0, 1))
+        put(pdf[0], 410, str(2010 + step), x=100 + 24 * step, size=7)
+    rows = "Tonnage that was landed in", "each of the last six years, as", "reported by the pilots."
+    put(pdf[0], 422, *rows, x=100, size=8)
+    assert " ".join(rows) in reading(pdf).markdown

@@ -1,6 +1,7 @@
 """PDF: ranges of pages are laid out on any idle core, then assembled into one document."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -20,7 +21,6 @@ from markitai.readers.pdf import catalog
 from markitai.readers.pdf.extraction import extract_page, is_undecodable
 from markitai.readers.pdf.figures import PictureStore
 from markitai.readers.pdf.opening import (
-    PARSE_ERRORS,
     MissingPage,
     content_was_lost,
     load_page,
@@ -32,6 +32,7 @@ _SHORTEST_RANGE = 2  # pages
 _LONGEST_RANGE = 50
 _MOST_PAGES_OPEN = 100  # MuPDF keeps what it has parsed until the file is closed
 _MOST_BYTES_SENT = 4 << 20
+_UNDECODED_LINE = re.compile("\ufffd\ufffd|^[\ufffd ]+$")
 _SAMPLE = 6  # pages that are enough to tell furniture from text
 _LONG = 20  # pages of OCR that outlast a client's patience
 
@@ -73,7 +74,7 @@ class _Range(NamedTuple):
 def read(source: Source, context: Context) -> Document:
     pdf = open_pdf(source, context.options.password)
     with closing(_File(_portable(source, context), pdf)) as file:
-        count = _page_count(pdf, source)
+        count = pdf.page_count
         document = Document(title=catalog.declared_title(pdf), page_count=count)
         document.confidential = bool(context.options.password and pdf.metadata.get("encryption"))
         outline = catalog.read_outline(pdf)
@@ -114,16 +115,6 @@ def _divide(numbers: list[int], *, is_slow: bool) -> Iterator[list[int]]:
         length = 2 if is_slow else min(max(share, _SHORTEST_RANGE), _LONGEST_RANGE)
         yield numbers[start : start + length]
         start += length
-
-
-def _page_count(pdf: pymupdf.Document, source: Source) -> int:
-    try:
-        count: int = pdf.page_count
-    except PARSE_ERRORS:
-        count = 0
-    if not count:
-        raise damaged(source.name, "it has no pages")
-    return count
 
 
 def _samples(wanted: list[int], count: int, context: Context) -> frozenset[int]:
@@ -198,7 +189,7 @@ def _warn_unreadable(page: Page, context: Context, page_count: int) -> None:
     if is_undecodable(page):
         message = "Some pages have text that cannot be decoded"
         context.warn("undecodable_text", message, page.number, hint=hint)
-        page.lines = [line for line in page.lines if "\ufffd\ufffd" not in line.text]
+        page.lines = [line for line in page.lines if not _UNDECODED_LINE.search(line.text)]
     else:
         context.warn(
             "scanned_pages", "Some pages look scanned and have no text", page.number, hint=hint
