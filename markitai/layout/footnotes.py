@@ -70,7 +70,9 @@ def _raise_mark(mark: str, pieces: list[Piece]) -> bool:
         for index, inline in enumerate(piece.inlines if mark in piece.text else ()):
             # Set off by a link or by the style before it.
             is_alone = index and plain_text([inline]) == mark
-            if is_alone and re.search(r"[^\W\d][.,;:]?$", plain_text([piece.inlines[index - 1]])):
+            if is_alone and re.search(
+                r"[^\s\d=+−×/(\[^_-]$", plain_text([piece.inlines[index - 1]])
+            ):
                 piece.inlines[index] = Span(mark, SUPERSCRIPT)
                 return True
             if (

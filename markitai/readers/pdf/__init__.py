@@ -76,7 +76,9 @@ def read(source: Source, context: Context) -> Document:
     with closing(_File(_portable(source, context), pdf)) as file:
         count = pdf.page_count
         document = Document(title=catalog.declared_title(pdf), page_count=count)
-        document.confidential = bool(context.options.password and pdf.metadata.get("encryption"))
+        document.confidential = bool(
+            context.options.password and (pdf.metadata or {}).get("encryption")
+        )
         outline = catalog.read_outline(pdf)
         if pdf.is_repaired:
             context.warn("damaged", "The PDF is damaged and was repaired; content may be missing")
