@@ -101,6 +101,20 @@ def test_a_worksheet_between_two_rules(tmp_path):
     assert sheet.tables(tmp_path) == [rows]
 
 
+def test_cells_may_hold_lists(tmp_path):
+    sheet = Sheet()
+    sheet.rows([["Variety", "Uses", "Faults"]], font="hebo")
+    sheet.rule(72, 116, 372, 116)
+    for top, name in (118, "Russet"), (152, "Codlin"):
+        sheet.rows([[name, "- Cider", "- Scab"], ["", "- Sauce", "- Canker"]], top=top, pitch=12)
+    cells = ["- Cider - Sauce", "- Scab - Canker"]
+    (table,) = sheet.tables(tmp_path)
+    assert [[" ".join(cell.split()) for cell in row] for row in table[1:]] == [
+        ["Russet", *cells],
+        ["Codlin", *cells],
+    ]
+
+
 def test_gaps_between_shaded_cells_are_rules(tmp_path):
     rows = [["Variety", "Weight"], ["Russet", ""], ["Codlin", ""]]
     sheet = Sheet()

@@ -59,7 +59,7 @@ def _unruled_lookalike(tally: Tally) -> Lookalike | None:
     later_items = (
         MARKER.fullmatch(p.text.partition(" ")[0]) for p in pieces if p.first and not p.is_number
     )
-    if _is_list(tally) or (figures < 0.5 and share(later_items) > 0.4):
+    if _is_list(tally) or (figures < 0.5 and share(later_items) > 0.4 and not _has_labels(tally)):
         return "list"
     if figures < 0.6 and share(piece.runs[0].style & CODE for piece in pieces) > 0.9:
         return "code"
@@ -73,6 +73,16 @@ def _unruled_lookalike(tally: Tally) -> Lookalike | None:
     ):
         return "index"
     return None if tally.has_bold_header else _headless_lookalike(tally, figures)
+
+
+def _has_labels(tally: Tally) -> bool:
+    """A marked header above plain row labels: then the lists are in cells, not in page columns."""
+    stub = [piece for piece in tally.pieces if not piece.first]
+    marked = any(MARKER.fullmatch(p.text.partition(" ")[0]) for p in stub + tally.text_rows[0])
+    headed = tally.has_bold_header or bool(tally.grid.drawing.across)
+    return (
+        headed and all(tally.rows[0]) and not marked and share(len(p.text) < 30 for p in stub) > 0.8
+    )
 
 
 def _headless_lookalike(tally: Tally, figures: float) -> Lookalike | None:

@@ -102,7 +102,14 @@ def _without_prose(box: Box, across: list[Rule], inner: list[Rule], lines: list[
             continue
         text = " ".join(line.text for row in rows for line in row)
         if walled:  # the rules between a page's columns may end on a table
-            foreign = sum(is_wordy(row[0]) and not is_parted(row) for row in rows) > 3
+            foreign = (
+                sum(
+                    is_wordy(row[0]) and not is_parted(row)
+                    for row in rows
+                    if row[0].box[0] < inner[0][0]
+                )
+                > 3
+            )
         else:
             prose = len(text) > 100 and sum(map(is_parted, rows)) <= len(rows) / 2
             outer = not first < (upper + lower) / 2 < last

@@ -67,7 +67,7 @@ def _model() -> Any:
         pymupdf._get_layout = hook
 
     # The image network triples the time, but without it the model misses what our rules miss.
-    model = BoxRFDGNN(feature_set_name="imf+rf")
+    model: Any = BoxRFDGNN(feature_set_name="imf+rf")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the other cores have pages of their own
     options.enable_cpu_mem_arena = False
