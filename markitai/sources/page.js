@@ -6,6 +6,7 @@
   const timers = new Set();
   const { setTimeout: later, clearTimeout: cancel, setInterval: repeat } = window;
   let changed = performance.now();
+  let hasBackdrop = false;
   let depth = 0;
   let slowestInterval = 0;
 
@@ -34,7 +35,7 @@
 
   // A layer or a picture makes it unknown what lies behind an element's text.
   const groundOf = (style, behind) => {
-    if (style.backgroundImage !== "none" || style.textShadow !== "none") return null;
+    if (hasBackdrop || style.backgroundImage !== "none" || style.textShadow !== "none") return null;
     if (style.backgroundColor !== "rgba(0, 0, 0, 0)") return style.backgroundColor;
     return style.position === "static" ? behind : null;
   };
@@ -74,6 +75,9 @@
       };
     },
     html() {
+      const layers = [...document.querySelectorAll("*")].map((element) => getComputedStyle(element));
+      if (document.body) layers.push(getComputedStyle(document.body, "::before"));
+      hasBackdrop = layers.some((style) => style.zIndex < 0);
       const isLight = !getComputedStyle(document.documentElement).colorScheme.includes("dark");
       markHidden(document, isLight ? "rgb(255, 255, 255)" : null);
       document.querySelectorAll("noscript").forEach((element) => element.remove());

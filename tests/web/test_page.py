@@ -148,6 +148,11 @@ def test_comments_stay_only_where_they_are_the_content(opening, stays):
     assert ("The early one" in text, "Reply" in text) == (stays, False)
 
 
+def test_a_frameset_links_its_frames():
+    text = convert("<frameset><frame name=Times src=times.html></frameset>", "static")[1]
+    assert text == "[Times](https://ferry.test/news/times.html)\n"
+
+
 def test_a_section_after_main_stays():
     html = f"<main><h1>Ferry</h1>{PROSE}</main><section><h2>Appendix</h2>{PROSE}</section>"
     assert "## Appendix" in convert(site_page(html))[1]

@@ -169,6 +169,7 @@ def test_hidden_text_is_left_out_with_a_warning(html):
         "<button aria-controls=a></button><p id=a hidden>Shown",
         "<div style='color:white'><p style='background:#333'>Shown",
         "<div style='color:white'><p style='color:black'>Shown",
+        "<div style='position:fixed;z-index:-1;background:red'></div><p style='color:#fff'>Shown",
         "<div style='position:relative'><p style='color:white'>Shown",
         "<style>html { background: url(sea.jpg) } p { color: white }</style><p>Shown",
         "<style>#a { color: red } p { color: white }</style><p id=a>Shown",

@@ -19,6 +19,7 @@ _DECLARATION = re.compile(
     r"(?<![\w-])(color|background(?:-color|-image)?|position|text-shadow|-webkit-text-stroke)"
     r"\s*:\s*([^;!]+)"
 )
+_BACKDROP = re.compile(r"z-index\s*:\s*-")  # a layer that may lie behind any text
 _SEE_THROUGH = ("transparent", "none", "inherit", "initial", "unset", "static")
 _HEX = re.compile(r"#?([\da-f]{6})|#([\da-f]{3})")
 _RGB = re.compile(r"rgba?\(\s*(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})\s*(?:[,/]\s*1(?:\.0)?\s*)?\)")
@@ -26,12 +27,14 @@ _RGB = re.compile(r"rgba?\(\s*(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})\s*(?:[,/]\
 
 def camouflaged(body: Node, sheet: str) -> list[Node]:
     """Elements and text nodes that cannot be told from their background."""
-    if len(sheet) > _LARGEST_SHEET:
+    if len(sheet) > _LARGEST_SHEET or _BACKDROP.search(sheet):
         return []
     root = body.parent or body
     nodes: dict[int, Node] = {}
     paints: dict[int, Paint] = {}
     for node, declarations in _declarations(root, sheet):
+        if _BACKDROP.search(declarations):
+            return []
         if paint := _paint(declarations):
             key = node.mem_id
             nodes[key], paints[key] = node, paints.get(key, {}) | paint

@@ -54,7 +54,7 @@ def _scored_content(
 
 def _forget_hidden_interface(page: Prepared) -> None:
     """Sites hide dialogs and menus all over. Only a passage amid the text is worth a warning."""
-    for marker in page.body.css(HIDDEN_TEXT):
+    for marker in page.body.parser.tags(HIDDEN_TEXT):
         if attribute(marker, "kind") != "passage" or not _is_amid_text(marker):
             detach(marker)
 

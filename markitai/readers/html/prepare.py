@@ -42,7 +42,7 @@ class Prepared:
 def prepare(tree: Tree, limits: Limits) -> Prepared:
     needed = _FRAMES_PER_ELEMENT * limits.max_element_depth + 500
     sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
-    body = tree.body or tree.create_node("body")
+    body = tree.body or _frames_as_body(tree)
     _open_fallbacks(tree)
     scripts, sheets = [], []
     formulas = tree.tags("math")
@@ -81,6 +81,15 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
     return Prepared(
         body, notes, scripts, limits.max_element_depth, has_tex, has_checkboxes, is_unstyled
     )
+
+
+def _frames_as_body(tree: Tree) -> Node:
+    """A frameset has no text of its own, but its frames' addresses lead to some."""
+    body = tree.create_node("body")
+    for frame in tree.tags("frame"):
+        source, name = attribute(frame, "src"), attribute(frame, "name")
+        body.insert_child(element(body, "iframe", src=source, title=name or "Frame"))
+    return body
 
 
 def _open_fallbacks(tree: Tree) -> None:
