@@ -30,6 +30,8 @@ from markitai.layout.tables.screening import Setting, is_plainly_no_table
 from markitai.layout.tables.stacking import stacked_tables
 from markitai.layout.tables.typewriting import retyped, typed_rules
 
+_MOST_STACKED = 12  # a region with more parts is scattered text, and each costs a pass
+
 
 class Finder:
     def __init__(self, page: Page, proposed: Sequence[Proposal], pictures: Sequence[Box]) -> None:
@@ -132,8 +134,9 @@ class Finder:
         rows = self._cutter.rows(lines, drawing.down, walled=walled)
         if not rows:
             return False
-        if not walled and (parts := stacked_tables(box, rows, drawing.across)):
-            return sum(map(self._take, parts)) > 0
+        parts = [] if walled else stacked_tables(box, rows, drawing.across)
+        if len(parts) <= _MOST_STACKED and sum(map(self._take, parts)):
+            return True
         grid = build_grid(box, rows, drawing, row_edges_in(box, self._proposals))
         if verdict := lookalike(grid, setting):
             if verdict == "chart":
