@@ -37,7 +37,8 @@ class Row:
 
 def mark_scripts(runs: list[Run]) -> Run:
     """Flag the small runs that sit above or below the main run, which is returned."""
-    main = max(runs, key=lambda run: len(run.text) * run.size**2.5)
+    weights = [len(run.text) * run.size**2.5 for run in runs]
+    main = runs[weights.index(max(weights))]
     baseline = main.box[3] - DESCENT * main.size
     for run in runs:
         if run.size < 0.88 * main.size:

@@ -77,8 +77,8 @@ def remove_hidden(
     suspects: list[_Suspect] = []
     for block in painting.texts:
         for line in block["lines"]:
-            _, top, _, bottom = line["bbox"]
-            if _is_squeezed(line):
+            left, top, right, bottom = line["bbox"]
+            if right - left < _WIDEST_SQUEEZED and _is_squeezed(line, right - left):
                 hidden += line["spans"]
                 continue
             near = strips.get(int((top + bottom) / 2 // _STRIP))
@@ -123,13 +123,10 @@ def may_fade_groups(pdf_page: pymupdf.Page) -> bool:
     return any(alpha and 255 * mupdf.ll_pdf_to_real(alpha) < _FAINTEST_ALPHA for alpha in alphas)
 
 
-def _is_squeezed(line: Raw) -> bool:
+def _is_squeezed(line: Raw, width: float) -> bool:
     """Letters of a readable height can still be scaled to no width."""
-    left, _, right, _ = line["bbox"]
-    if right - left > _WIDEST_SQUEEZED or line["dir"][0] < 0.98:
-        return False
     letters = len(line_text(line))
-    return letters > 5 and bool(right - left < 0.3 * _SMALLEST_SIZE * letters)
+    return letters > 5 and width < 0.3 * _SMALLEST_SIZE * letters and bool(line["dir"][0] > 0.98)
 
 
 def _shapes_a_fill(span: Raw, order: int, near: list[_Backdrop]) -> bool:

@@ -15,6 +15,7 @@ from markitai.readers.pdf.painting import Raw
 from markitai.readers.pdf.vertical import with_vertical_text_joined
 
 _FAKE_BOLD = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_UNMAPPED = mupdf.FZ_STEXT_UNICODE_IS_CID
 _SUPERIOR_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _NEEDS_CARE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u0300-\u036f\u200b\u2e80-\u2fdf\u3099\u309a"
@@ -53,63 +54,56 @@ def span_size(span: Raw) -> float:
 
 
 def _read_line(raw: Raw) -> Line | None:
-    # MuPDF starts a span at each space that it infers; this loop is the reader's hottest.
-    groups: list[list[Raw]] = []
-    texts: list[str] = []
-    font = size = color = baseline = flags = None
-    for span in raw["spans"]:
-        text = span["text"]
-        if text == " " or not text.strip(" "):
-            if texts:
-                texts[-1] += text
-        elif (
-            span["font"] == font
-            and span["size"] == size
-            and span["color"] == color
-            and span["origin"][1] == baseline
-            and span["char_flags"] == flags
-        ):
-            texts[-1] += text
-            groups[-1][1] = span
-        else:
-            font, size, color = span["font"], span["size"], span["color"]
-            baseline, flags = span["origin"][1], span["char_flags"]
-            groups.append([span, span])
-            texts.append(text)
-    if not texts:
-        return None
     upright = raw["dir"][0] > 0.98
     runs = []
-    for (first, last), text in zip(groups, texts, strict=True):
-        font, size = first["font"], first["size"]
-        if size < 3 or font[:5] == "Type3":
-            size = span_size(first)
-        style = font_style(font, first["flags"])
-        if first["char_flags"] & _FAKE_BOLD == _FAKE_BOLD:
-            style |= BOLD
-        if upright:
-            y = first["origin"][1]
-            box = (first["bbox"][0], y - ASCENT * size, last["bbox"][2], y + DESCENT * size)
-        else:
-            box = bounds((first["bbox"], last["bbox"]))
-        if first["char_flags"] & mupdf.FZ_STEXT_UNICODE_IS_CID:
-            text = decode_glyph_codes(text, font)
-        elif not (text.isascii() and text.isprintable()):
-            text = clean_text(text, font)
-        runs.append(Run(box, text, size, style, font, first["color"]))
+    # MuPDF starts a span at each wide space that it infers; this loop is the reader's hottest.
+    first = last = kind = None
+    text = ""
+    for span in raw["spans"]:
+        more = span["text"]
+        if more != " " and more.strip(" "):
+            own = span["font"], span["size"], span["color"], span["origin"][1], span["char_flags"]
+            if own != kind:
+                if first and last:
+                    runs.append(_run(first, last, text, upright))
+                first, kind, text = span, own, ""
+            last = span
+        text += more
+    if not (first and last):
+        return None
+    runs.append(_run(first, last, text, upright))
     _trim(runs)
     if len(runs) == 1:
         run = runs[0]
         return Line(run.box, runs, run.text, upright) if run.text.strip() else None
     runs = [run for run in runs if run.text]
-    if not any(run.text.strip() for run in runs):
-        return None
-    if not upright:
-        return Line(raw["bbox"], runs, "".join([run.text for run in runs]), upright=False)
+    if not (upright and runs):
+        text = "".join([run.text for run in runs])
+        return Line(raw["bbox"], runs, text, upright=False) if text.strip() else None
     _mend_joints(runs)
     _, top, _, bottom = mark_scripts(runs).box
-    left, right = min([run.box[0] for run in runs]), max([run.box[2] for run in runs])
-    return Line((left, top, right, bottom), runs, "".join([run.text for run in runs]).rstrip())
+    lefts, _, rights, _ = zip(*[run.box for run in runs], strict=True)
+    text = "".join([run.text for run in runs]).rstrip()
+    return Line((min(lefts), top, max(rights), bottom), runs, text) if text else None
+
+
+def _run(first: Raw, last: Raw, text: str, upright: bool) -> Run:
+    font, size, flags = first["font"], first["size"], first["char_flags"]
+    if size < 3 or font[:5] == "Type3":
+        size = span_size(first)
+    style = font_style(font, first["flags"])
+    if flags & _FAKE_BOLD == _FAKE_BOLD:
+        style |= BOLD
+    if upright:
+        y = first["origin"][1]
+        box = (first["bbox"][0], y - ASCENT * size, last["bbox"][2], y + DESCENT * size)
+    else:
+        box = bounds((first["bbox"], last["bbox"]))
+    if flags & _UNMAPPED:
+        text = decode_glyph_codes(text, font)
+    elif not (text.isascii() and text.isprintable()):
+        text = clean_text(text, font)
+    return Run(box, text, size, style, font, first["color"])
 
 
 def _mend_joints(runs: list[Run]) -> None:
