@@ -243,5 +243,6 @@ def _stamps(pages: list[LaidPage]) -> set[int]:
         id(piece)
         for alike in repeats.values()
         if len({number for number, _ in alike}) >= max(3, 0.3 * len(pages))
+        or (len({number for number, _ in alike}) == len(pages) and alike[0][1].look.size > 30)
         for _, piece in alike[alike[0][1].kind == "picture" :]
     }

@@ -19,12 +19,18 @@ def _words(text: str) -> frozenset[str]:
 _FIRST_HALVES = _words(
     "self well non cross half ill high low long short full two three four five six third first "
     "second twenty thirty forty fifty sixty seventy eighty ninety so quasi user open real large "
-    "small one left right"
+    "small one left right cost peer seven eight nine"
 )
 _SECOND_HALVES = _words(
     "based related specific oriented driven free like term level scale wide known defined owned "
-    "friendly dependent year old making called only up out off than style type purpose"
+    "friendly dependent year old making called only up out off than style type purpose effective "
+    "efficient readable sensitive intensive resistant powered operated controlled centered "
+    "centred focused aware compliant compatible enabled sized shaped looking facing ranging "
+    "quality income solving sharing party"
 )
+# The inner words of "state-of-the-art" and "mother-in-law".
+_LINKS = _words("of the to and by in on")
+_UNITS = _words("one two three four five six seven eight nine")
 # In "pre- and post-war" the hyphen waits for a later word.
 _CONJUNCTIONS = _words("and or und oder bzw sowie")
 # Words that are also common syllables, so that meeting them alone proves nothing.
@@ -83,11 +89,13 @@ class Vocabulary:
             return "- "
         if after[:1].isupper() != before[-1:].isupper() or len(head) == 1:
             return "-"
-        if head in _FIRST_HALVES and (self._has(tail) or len(tail) > 4):
+        if head in _FIRST_HALVES and (self._has(tail) or len(tail) > 4 or tail in _UNITS):
             return "-"
         if tail in _SECOND_HALVES and len(head) > 3 and head not in _SYLLABLES:
             return "-"
-        if "-" in before and "-" in after:
+        if "-" in before and (
+            "-" in after or (head in _LINKS and (len(tail) < 5 or self._has(tail)))
+        ):
             return "-"
         are_words = all(len(half) > 2 and half not in _SYLLABLES for half in (head, tail))
         if are_words and "-" in before + after and (self._has(head) or self._has(tail)):

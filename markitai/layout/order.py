@@ -62,10 +62,10 @@ def _is_interleaved(pieces: list[Piece]) -> bool:
     spans = sorted(
         piece.painted
         for piece in pieces
-        if piece.painted and piece.kind == "text" and piece.rows > 1
+        if piece.painted and piece.kind == "text" and (piece.rows > 1 or len(piece.text) > 25)
     )
     crossings = sum(later[0] < earlier[1] for earlier, later in pairwise(spans))
-    return crossings > 0.25 * len(spans)
+    return crossings > 0.25 * sum(first < last for first, last in spans)
 
 
 def _split(pieces: list[Piece], axis: int) -> list[list[Piece]]:

@@ -109,7 +109,7 @@ class _Splitter:
         if lower.is_entry:
             wraps = index - first < 3 and indent > -0.3 and len(upper.text) > 35
             return "wrap" if wraps and not SECTION_NUMBER.match(text) else "paragraph"
-        if goes_on and (is_full or len(upper.text) > 25):
+        if goes_on and (is_full or len(upper.text) > 25 or upper.text[-1] == "-"):
             return "wrap"
         shift = indent + (boxes[index][2] - boxes[index - 1][2]) / size
         if abs(shift) < 0.6 and abs(indent) > 0.3:  # centred

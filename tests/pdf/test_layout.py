@@ -385,6 +385,43 @@ def test_a_picture_of_one_bit_looks_as_on_the_page(kind, decode):
             assert image.convert("L").getpixel((x, y)) == shown.pixel(72 + x, 100 + y)[0]
 
 
+@pytest.mark.parametrize(
+    "word",
+    ["cost-effective", "state-of-the-art", "twenty-five", "mother-in-law", "machine-readable"],
+)
+def test_a_compound_keeps_the_hyphen_that_it_breaks_at(word):
+    pdf = new_pdf()
+    head, _, tail = word.rpartition("-")
+    put(
+        pdf[0],
+        100,
+        f"It was {head}-",
+        f"{tail} in the view of the pilots and of the harbour office.",
+    )
+    assert f"It was {word} in the view" in reading(pdf).markdown
+
+
+def test_columns_painted_row_by_row_with_short_paragraphs():
+    left = ["Alpha one begins the left column with", "words that carry on for a little while"]
+    left += ["and then come to a full stop here.", "", "Alpha two is the second paragraph"]
+    left += ["that runs to the bottom and goes on"]
+    right = ["into the right column, where it ends.", "", "Beta one starts a new thought on"]
+    right += ["the right side and finishes it soon.", "", "Beta two is last."]
+    pdf = new_pdf()
+    for row, (first, second) in enumerate(zip(left, right, strict=True)):
+        put(pdf[0], 100 + 14 * row, first)
+        put(pdf[0], 100 + 14 * row, second, x=320)
+    assert reading(pdf).markdown.split() == " ".join(left + right).split()
+
+
+def test_a_watermark_on_both_of_two_pages_goes():
+    pdf = new_pdf(2)
+    for page in pdf:
+        prose(page, 300)
+        put(page, 500, "DRAFT", size=80, morph=(pymupdf.Point(300, 500), pymupdf.Matrix(45)))
+    assert "DRAFT" not in reading(pdf).markdown
+
+
 def test_a_byline_in_small_print_on_every_slide_stays_once():
     pdf = new_pdf(5)
     for page in pdf:
