@@ -14,6 +14,7 @@ from mcp.server import Server, ServerRequestContext
 from markitai.errors import MarkitaiError, nearest
 from markitai.server import batches, convert, reading, session
 from markitai.server.librarian import librarian_of
+from markitai.server.memory import Tidier
 from markitai.server.resources import Resources
 from markitai.server.service import Service
 from markitai.server.tool import Call, Tool
@@ -49,6 +50,8 @@ _HEARTBEAT_SECONDS = 5
 def build(service: Service) -> Server[Any]:
     tools = {t.name: t for t in TOOLS if not (t.stdio_only and service.settings.shared)}
 
+    tidier = Tidier()
+
     @asynccontextmanager
     async def lifespan(_: Server[Any]) -> AsyncIterator[None]:
         warming = asyncio.get_running_loop().call_later(
@@ -81,6 +84,8 @@ def build(service: Service) -> Server[Any]:
             logging.getLogger("markitai").exception("%s failed", request.name)
             message = f"{request.name} failed unexpectedly ({type(error).__name__}: {error})."
             return _failure(MarkitaiError("CONVERSION_FAILED", message, "Please report this."))
+        finally:
+            tidier.soon()
 
     resources = Resources(service)
     server: Server[Any] = Server(

@@ -1,9 +1,8 @@
 """A server's library, which is loaded when first used, and kept up while the server is idle."""
 
 import asyncio
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -27,7 +26,6 @@ class Librarian:
         self._service = service
         self._timer: asyncio.TimerHandle | None = None
         self._tending: asyncio.Task[None] | None = None
-        self._tidying: asyncio.TimerHandle | None = None
         self._converting = 0
 
     @cached_property
@@ -57,7 +55,6 @@ class Librarian:
             for timer in timers:
                 timer.cancel()
             self.tend_when_idle(options)
-            self.tidy_when_idle()
 
     def tend_when_idle(self, options: Options, *, postpone: bool = True) -> None:
         """Store and index the latest conversions, once that cannot slow down the next one."""
@@ -66,13 +63,8 @@ class Librarian:
         if not self._timer or postpone:
             self._timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._start, options)
 
-    def tidy_when_idle(self) -> None:
-        if self._tidying:
-            self._tidying.cancel()
-        self._tidying = asyncio.get_running_loop().call_later(_IDLE_SECONDS, _release_memory)
-
     def close(self) -> None:
-        for pending in (self._timer, self._tending, self._tidying):
+        for pending in (self._timer, self._tending):
             if pending:
                 pending.cancel()
         if "library" in vars(self):
@@ -91,15 +83,6 @@ class Librarian:
             if await self.library.tend(options, Priority.BATCH_PART, _TURN_SECONDS):
                 return
         self.tend_when_idle(options)
-
-
-def _release_memory() -> None:
-    """glibc keeps what each thread has freed, unless it is asked for it."""
-    if sys.platform == "linux":
-        import ctypes
-
-        with suppress(AttributeError):  # musl gives it back unasked
-            ctypes.CDLL(None).malloc_trim(0)
 
 
 @cache

@@ -65,7 +65,6 @@ async def search_docs(call: Call) -> Reply:
     within = _within(call.service, given["within"], options) if given.get("within") else None
     librarian = librarian_of(call.service)
     reply = await librarian.searcher.search(request, within, options, call.progress)
-    librarian.tidy_when_idle()
     if librarian.searcher.index_is_behind:
         librarian.tend_when_idle(options, postpone=False)
     return reply
@@ -113,7 +112,6 @@ async def _answer(call: Call, reader: Callable[..., Reply], *names: str) -> Repl
         call.progress,
         continuing="cursor" in given,
     )
-    librarian.tidy_when_idle()
     return reply
 
 

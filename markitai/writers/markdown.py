@@ -76,6 +76,7 @@ class MarkdownWriter:
             yield self._measure(piece)
         if self.length:
             yield self._measure("\n")
+        self._blocks = ()  # this object is in a cycle, and would keep them until a collection
 
     def cite(self, screenshot: Path, label: str) -> str:
         self.cited.add(screenshot)

@@ -9,6 +9,7 @@ import time
 from statistics import median, quantiles
 
 from bench import corpus, inputs
+from bench.browser import browser
 from bench.reading import reading
 from bench.systems import BIN, Server, folder, library_peer, programs, run
 
@@ -213,5 +214,5 @@ def files(work, corpora):
 
 SCENARIOS = {
     scenario.__name__: scenario
-    for scenario in (start, idle, cores, pdf, docx, xlsx, csv, mixed, jobs, files, reading)
+    for scenario in (start, idle, cores, pdf, docx, xlsx, csv, mixed, jobs, files, reading, browser)
 }

@@ -15,7 +15,7 @@ import psutil
 
 from bench.systems import BIN, Server, folder
 
-_GROWTH_ALLOWED = 1.15
+_GROWTH_ALLOWED = 1.05
 
 
 class SlowSite(BaseHTTPRequestHandler):
