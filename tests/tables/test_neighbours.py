@@ -125,6 +125,15 @@ def test_gaps_between_shaded_cells_are_rules(tmp_path):
     assert sheet.tables(tmp_path) == [rows]
 
 
+def test_tall_stripes_with_gaps_do_not_cut_a_table(tmp_path):
+    sheet = Sheet()
+    for y in 100, 180, 260:
+        for x in range(72, 472, 100):
+            sheet.page.draw_rect((x, y, x + 99, y + 40), color=None, fill=(0.85, 0.85, 0.9))
+    sheet.rows(HARVEST, top=110, pitch=40)
+    assert sheet.tables(tmp_path) == [HARVEST]
+
+
 def test_a_heading_that_starts_where_a_column_ends_hides_no_gutter(tmp_path):
     sheet = Sheet()
     sheet.text(176 + 22.4, 96, "Price in pounds for each pound")

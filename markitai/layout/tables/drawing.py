@@ -90,7 +90,11 @@ def _gaps_between_tiles(fills: list[Box]) -> list[Rule]:
         for a, b in pairwise(tiles)
         if a[:2] == b[:2] and 0.4 < b[2] - a[3] < 6 and min(a[3] - a[2], b[3] - b[2]) > 12
     ]
-    return [gap for gap in joined(gaps) if gap[2] - gap[1] > 30]
+    # In a striped table such gaps break off at each unshaded row, and would cut it into pieces.
+    tops = sorted({top for _, top, _ in gaps})
+    return [
+        gap for gap in joined(gaps) if bisect_left(tops, gap[2] - 2) - bisect_left(tops, gap[1]) > 2
+    ]
 
 
 def _is_on_color(box: Box, fills: list[tuple[Box, int]]) -> bool:

@@ -14,7 +14,7 @@ from markitai.layout.tables.row_model import starts_row
 
 _MODEL_VOTE = 2.0  # in log odds: it outweighs the trees up to about nine to one
 _AMOUNT = re.compile(r"[-−]?(?:\d{1,3}|\d+(?:[.,]\d+)+)%?")
-_MEASURE = re.compile(r"[-−<>≤≥$€£]? ?\d")
+_MEASURE = re.compile(r"(?:[A-Z][a-z ]{1,14})?[-−<>≤≥$€£]? ?\d")
 
 
 @dataclass(slots=True)
@@ -125,8 +125,10 @@ def _is_under_heading(row: TextRow, above: list[TextRow]) -> bool:
 
 
 def _has_other_label(row: TextRow, above: list[TextRow]) -> bool:
-    """No label goes on after its column has been blank for two lines."""
+    """No label goes on after its leader, or after its column has been blank for two lines."""
     labels = [other[0] for other in above if other[0].first == 0]
+    if labels and labels[-1].led and not row[0].first:
+        return True
     return (
         len(row) > 2
         and not row[0].first

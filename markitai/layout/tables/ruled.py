@@ -227,6 +227,12 @@ def _frame_a_table(rules: list[Rule], lines: list[Line]) -> bool:
     return False
 
 
+def _is_note(row: list[Line], left: float) -> bool:
+    """Unlike the wrapped line of a cell that happens to start with "source."."""
+    text, start = row[0].text, row[0].box[0]
+    return len(row) == 1 and start < left + 20 and text[0].isupper() and bool(NOTE.match(text))
+
+
 def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
     left, top, right, bottom = box
     if not inside:
@@ -248,7 +254,8 @@ def _kind_of_strip(inside: list[Line], box: Box) -> _Kind:
         or any(len(row) == 1 and size_of(row[0]) > 1.3 * usual_size for row in rows)
         or any(line.box[0] < left - 2 * size or line.box[2] > right + 2 * size for line in inside)
         or any(CAPTION.match(row[0].text) for row in rows)
-        or any(NOTE.match(row[0].text) for row in rows if len(row) == 1 or row is rows[0])
+        or NOTE.match(rows[0][0].text)
+        or any(_is_note(row, left) for row in rows)
     ):
         return "prose"
     parted = sum(map(is_parted, rows))

@@ -17,7 +17,7 @@ def stacked_tables(box: Box, rows: list[TextRow], across: list[Rule]) -> list[Bo
     levels = [at for at, start, end in across if start < box[0] + 0.2 * (box[2] - box[0]) < end]
     boxes = []
     top, head = box[1], runs[0][0] if runs else 0
-    for (start, end), (first, last) in pairwise(runs):
+    for number, ((start, end), (first, _)) in enumerate(pairwise(runs), 1):
         above, below = rows[max(start, end - _SAMPLED) : end], rows[first : first + 2 * _SAMPLED]
         if end - head < 2 or not _has_figures(above[-1]):
             continue
@@ -25,8 +25,7 @@ def stacked_tables(box: Box, rows: list[TextRow], across: list[Rule]) -> list[Bo
         if len(below) > 1 and (
             _is_like_header(rows, first, head, levels)
             or _is_ruled_afresh(rows, end, first, levels)
-            or (last - first > 1 and _other_columns(above, rows[first:last][-_SAMPLED:]))
-            or (last - first == 1 and _other_columns(above, below[:3]))
+            or _other_columns(above, _first_figures(rows, runs[number : number + 3]))
         ):
             bottom, following = _edges(rows, end, first, levels)
             boxes.append((box[0], top, box[2], bottom))
@@ -51,6 +50,14 @@ def _runs(rows: list[TextRow]) -> list[tuple[int, int]]:
 
 def _has_figures(row: TextRow) -> bool:
     return 2 * sum(piece.is_number for piece in row[1:]) > len(row) - 1
+
+
+def _first_figures(rows: list[TextRow], runs: list[tuple[int, int]]) -> list[TextRow]:
+    """The last rows of the first run that is no mere header."""
+    for first, last in runs:
+        if last - first > 1 and _has_figures(rows[last - 1]):
+            return rows[max(first, last - _SAMPLED) : last]
+    return [rows[first] for first, _ in runs[:2] if _has_figures(rows[first])]
 
 
 def _is_ruled_under(rows: list[TextRow], number: int, levels: list[float]) -> bool:
@@ -78,7 +85,7 @@ def _is_like_header(rows: list[TextRow], number: int, head: int, levels: list[fl
 
 def _other_columns(above: list[TextRow], below: list[TextRow]) -> bool:
     """Whether most values on one side line up with none on the other."""
-    if not _has_figures(below[-1]) or max(map(len, above)) == max(map(len, below)) < 3:
+    if not below or max(map(len, above)) == max(map(len, below)) < 3:
         return False
     upper, lower = ([piece for row in side for piece in row[1:]] for side in (above, below))
 
