@@ -5,7 +5,7 @@ import pytest
 
 from markitai.document import Picture, page_starts, walk_inlines
 from markitai.errors import MarkitaiError
-from tests.pdf.pages import PROSE, new_pdf, picture, prose, put, reading
+from tests.pdf.pages import PROSE, append_content, new_pdf, picture, prose, put, reading
 
 NAMES = ["Amber", "Birch", "Cedar", "Dogwood", "Elder", "Fir", "Gorse", "Hazel"]
 
@@ -189,3 +189,20 @@ def test_pages_are_found_when_their_list_was_cut_off():
     result = reading(f"%PDF-1.4\n{body}9 0 obj\n<</Type/Pa".encode())
     assert result.markdown == "First page survives.\n\nSecond page survives."
     assert "damaged" in result.warnings
+
+
+@pytest.mark.parametrize(
+    "wrong_map", [b"2 beginbfrange <01><01><0068> <02><02><0069> endbfrange", b""]
+)
+def test_ligatures_that_map_to_one_letter_are_spelt_by_their_names(wrong_map):
+    pdf = new_pdf()
+    append_content(pdf[0], rb"BT /helv 11 Tf 72 500 Td (\001e Paci\002c) Tj ET")
+    font = pdf[0].get_fonts()[0][0]
+    pdf.xref_set_key(font, "Encoding", "<</Differences[1/T_h/fi]>>")
+    if wrong_map:
+        cmap = pdf.get_new_xref()
+        pdf.update_object(cmap, "<<>>")
+        codes = b"1 begincodespacerange <00><ff> endcodespacerange"
+        pdf.update_stream(cmap, b"begincmap %s %s endcmap" % (codes, wrong_map))
+        pdf.xref_set_key(font, "ToUnicode", f"{cmap} 0 R")
+    assert reading(pdf).markdown == "The Pacific"

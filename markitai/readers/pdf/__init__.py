@@ -22,6 +22,7 @@ from markitai.readers.pdf.extraction import extract_page, is_undecodable
 from markitai.readers.pdf.figures import PictureStore
 from markitai.readers.pdf.opening import (
     MissingPage,
+    Pdf,
     content_was_lost,
     load_page,
     open_pdf,
@@ -40,7 +41,7 @@ _LONG = 20  # pages of OCR that outlast a client's patience
 class _File:
     """One process's hold on the PDF, so that its ranges share fonts and stored pictures."""
 
-    def __init__(self, source: Source, pdf: pymupdf.Document | None = None) -> None:
+    def __init__(self, source: Source, pdf: Pdf | None = None) -> None:
         self._source, self._pdf = source, pdf
         self._store: PictureStore | None = None
         self._pages_read = 0
@@ -48,7 +49,7 @@ class _File:
     def __reduce__(self) -> tuple[Any, ...]:
         return _File, (self._source,)
 
-    def opened(self, pages: int, context: Context) -> tuple[pymupdf.Document, PictureStore]:
+    def opened(self, pages: int, context: Context) -> tuple[Pdf, PictureStore]:
         if self._pdf is None or self._pages_read >= _MOST_PAGES_OPEN:
             self.close()
             self._pdf = open_pdf(self._source, context.options.password)

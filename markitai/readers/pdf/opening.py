@@ -1,12 +1,15 @@
 """Opening a PDF: passwords and damage."""
 
 import re
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import pymupdf
 from pymupdf import mupdf
 
 from markitai.errors import MarkitaiError, damaged
+from markitai.readers.pdf.ligatures import mend_ligatures
 from markitai.source import Source
 
 # What MuPDF raises, directly or through PyMuPDF, for content that it cannot parse.
@@ -19,12 +22,16 @@ _LOSS = re.compile(
 )
 
 
-class _Pdf(pymupdf.Document):
+class Pdf(pymupdf.Document):
+    @cached_property
+    def fonts_seen(self) -> set[int]:
+        return set()
+
     def _loadOutline(self) -> None:
         """PyMuPDF would load it at every opening, which takes as long as reading two pages."""
 
 
-def open_pdf(source: Source, password: str | None) -> pymupdf.Document:
+def open_pdf(source: Source, password: str | None) -> Pdf:
     pymupdf.TOOLS.mupdf_display_errors(False)
     pdf = _parse(source.path, None if source.path else source.data)
     if pdf is None or not (pdf.is_encrypted or _has_pages(pdf)):
@@ -39,9 +46,9 @@ def open_pdf(source: Source, password: str | None) -> pymupdf.Document:
     return pdf
 
 
-def _parse(path: Path | None, data: bytes | None) -> pymupdf.Document | None:
+def _parse(path: Path | None, data: bytes | None) -> Pdf | None:
     try:
-        return _Pdf(path, data, "pdf")  # type: ignore[no-untyped-call]
+        return Pdf(path, data, "pdf")  # type: ignore[no-untyped-call]
     except PARSE_ERRORS:
         return None
 
@@ -53,7 +60,7 @@ def _has_pages(pdf: pymupdf.Document) -> bool:
         return False
 
 
-def _salvage(data: bytes) -> pymupdf.Document | None:
+def _salvage(data: bytes) -> Pdf | None:
     """Most programs write the list of pages last, so a file that was cut short has none."""
     # Beyond the objects that are packed in streams, or lost.
     tree = max(map(int, _OBJECT.findall(data)), default=0) + 50_000
@@ -94,9 +101,11 @@ class MissingPage(Exception):
     pass
 
 
-def load_page(pdf: pymupdf.Document, number: int) -> pymupdf.Page:
+def load_page(pdf: Pdf, number: int) -> pymupdf.Page:
     try:
         page: pymupdf.Page = pdf.load_page(number - 1)
     except PARSE_ERRORS as error:  # a repair can find fewer pages than the file claimed
         raise MissingPage from error
+    with suppress(*PARSE_ERRORS):  # a broken font is MuPDF's to cope with
+        mend_ligatures(page, pdf.fonts_seen)
     return page
