@@ -105,14 +105,13 @@ def _within(service: Service, text: str, options: Options) -> "Source | Files":
 async def _answer(call: Call, reader: Callable[..., Reply], *names: str) -> Reply:
     given = {name: call.arguments[name] for name in (*names, "cursor") if name in call.arguments}
     options, librarian = _options(call), librarian_of(call.service)
-    reply = await librarian.library.read(
+    return await librarian.library.read(
         call.service.source(call.arguments["file"], "file", options),
         options,
         partial(reader, budget=_budget(call), **given),
         call.progress,
         continuing="cursor" in given,
     )
-    return reply
 
 
 async def _page_image(call: Call) -> Reply:
