@@ -22,7 +22,6 @@ from markitai.readers.pdf.extraction import extract_page, is_undecodable
 from markitai.readers.pdf.figures import PictureStore
 from markitai.readers.pdf.opening import (
     MissingPage,
-    Pdf,
     content_was_lost,
     load_page,
     open_pdf,
@@ -41,15 +40,16 @@ _LONG = 20  # pages of OCR that outlast a client's patience
 class _File:
     """One process's hold on the PDF, so that its ranges share fonts and stored pictures."""
 
-    def __init__(self, source: Source, pdf: Pdf | None = None) -> None:
+    def __init__(self, source: Source, pdf: pymupdf.Document | None = None) -> None:
         self._source, self._pdf = source, pdf
         self._store: PictureStore | None = None
         self._pages_read = 0
+        self.fonts_seen: set[int] = set()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _File, (self._source,)
 
-    def opened(self, pages: int, context: Context) -> tuple[Pdf, PictureStore]:
+    def opened(self, pages: int, context: Context) -> tuple[pymupdf.Document, PictureStore]:
         if self._pdf is None or self._pages_read >= _MOST_PAGES_OPEN:
             self.close()
             self._pdf = open_pdf(self._source, context.options.password)
@@ -61,6 +61,7 @@ class _File:
         if self._pdf is not None:
             self._pdf.close()
         self._pdf, self._store, self._pages_read = None, None, 0
+        self.fonts_seen.clear()
 
     __del__ = close  # another worker is not told which range is its last
 
@@ -149,9 +150,8 @@ def _read_range(part: _Range, context: Context) -> list[LaidPage]:
         is_sample = number in part.samples
         listener = unheard if is_sample else context
         try:
-            page = _read_page(
-                load_page(pdf, number), listener, no_store if is_sample else store, part
-            )
+            pdf_page = load_page(pdf, number, part.file.fonts_seen)
+            page = _read_page(pdf_page, listener, no_store if is_sample else store, part)
             is_damaged = content_was_lost()
         except (mupdf.FzErrorBase, MissingPage):
             page, is_damaged = LaidPage(PageStart(number), 1, 1, []), True

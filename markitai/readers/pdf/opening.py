@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 import pymupdf
@@ -22,16 +21,12 @@ _LOSS = re.compile(
 )
 
 
-class Pdf(pymupdf.Document):
-    @cached_property
-    def fonts_seen(self) -> set[int]:
-        return set()
-
+class _Pdf(pymupdf.Document):
     def _loadOutline(self) -> None:
         """PyMuPDF would load it at every opening, which takes as long as reading two pages."""
 
 
-def open_pdf(source: Source, password: str | None) -> Pdf:
+def open_pdf(source: Source, password: str | None) -> pymupdf.Document:
     pymupdf.TOOLS.mupdf_display_errors(False)
     pdf = _parse(source.path, None if source.path else source.data)
     if pdf is None or not (pdf.is_encrypted or _has_pages(pdf)):
@@ -46,9 +41,9 @@ def open_pdf(source: Source, password: str | None) -> Pdf:
     return pdf
 
 
-def _parse(path: Path | None, data: bytes | None) -> Pdf | None:
+def _parse(path: Path | None, data: bytes | None) -> pymupdf.Document | None:
     try:
-        return Pdf(path, data, "pdf")  # type: ignore[no-untyped-call]
+        return _Pdf(path, data, "pdf")  # type: ignore[no-untyped-call]
     except PARSE_ERRORS:
         return None
 
@@ -60,7 +55,7 @@ def _has_pages(pdf: pymupdf.Document) -> bool:
         return False
 
 
-def _salvage(data: bytes) -> Pdf | None:
+def _salvage(data: bytes) -> pymupdf.Document | None:
     """Most programs write the list of pages last, so a file that was cut short has none."""
     # Beyond the objects that are packed in streams, or lost.
     tree = max(map(int, _OBJECT.findall(data)), default=0) + 50_000
@@ -101,11 +96,11 @@ class MissingPage(Exception):
     pass
 
 
-def load_page(pdf: Pdf, number: int) -> pymupdf.Page:
+def load_page(pdf: pymupdf.Document, number: int, fonts_seen: set[int]) -> pymupdf.Page:
     try:
         page: pymupdf.Page = pdf.load_page(number - 1)
     except PARSE_ERRORS as error:  # a repair can find fewer pages than the file claimed
         raise MissingPage from error
     with suppress(*PARSE_ERRORS):  # a broken font is MuPDF's to cope with
-        mend_ligatures(page, pdf.fonts_seen)
+        mend_ligatures(page, fonts_seen)
     return page
