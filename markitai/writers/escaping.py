@@ -63,7 +63,7 @@ def escape(text: str, *, alone: bool = False, near_math: bool = False) -> str:
 
     escaped = re.sub(_MARKUP, protect, text)
     if len(escaped) != len(text) and ("://" in text or "www." in text):
-        escaped = re.sub(r"\S+", lambda m: unlink(m[0]) if "\\" in m[0] else m[0], escaped)
+        escaped = re.sub(r"(?a)\S+", lambda m: unlink(m[0]) if "\\" in m[0] else m[0], escaped)
     return escaped
 
 

@@ -35,6 +35,7 @@ _WRAPPERS = {
     SUPERSCRIPT: ("", "sup"),
     SUBSCRIPT: ("", "sub"),
 }
+_STARS = {BOLD: "**", ITALIC: "*"}
 _ASCII_PUNCTUATION = frozenset("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
 
 Piece = tuple[str, int, str | None]  # finished Markdown, the styles to wrap it in, its link
@@ -58,6 +59,8 @@ class InlineWriter:
         """`without` has styles that the block implies, such as bold in a heading."""
         if len(inlines) == 1 and type(inlines[0]) is str:
             return self._escape(inlines[0], alone=alone).strip()
+        if not without and (text := self._spaced_emphasis(inlines)):
+            return text
         runs = self._merge(inlines, ~without)
         if len(runs) == 1 and isinstance(runs[0], Span) and not (runs[0].style or runs[0].link):
             return self._escape(runs[0].text, alone=alone).strip()
@@ -74,6 +77,34 @@ class InlineWriter:
                 text = f"{before}[{' '.join(text.splitlines())}]({link}){after}"
             parts.append(text)
         return "".join(parts).strip()
+
+    def _spaced_emphasis(self, inlines: Sequence[Inline]) -> str | None:
+        """A short way for the commonest prose: bold or italic words apart, nothing to escape."""
+        written = bare = ""
+        after_emphasis = False
+        for inline in inlines:
+            if type(inline) is str:
+                is_set_off = written[-1:] != "*" or inline[:1] in " .,;:"
+                if after_emphasis and not (is_set_off and inline.strip()):
+                    return None
+                written += inline
+                bare += inline
+                after_emphasis = False
+            elif type(inline) is Span and inline.style in _STARS and not inline.link:
+                text, stars = inline.text, _STARS[inline.style]
+                core = text.rstrip(" ")
+                if after_emphasis or written[-1:] not in " " or not core or core != core.strip():
+                    return None
+                written += f"{stars}{core}{stars}{text[len(core) :]}"
+                bare += text
+                after_emphasis = True
+            else:
+                return None
+        if "\n" in bare or "*" in bare or "~" in bare or "\\" in bare or " _" in bare:
+            return None  # what these mean depends on their neighbours
+        if "://" in bare or "www." in bare or self._escape(bare) != bare:
+            return None
+        return written.strip()
 
     def _merge(self, inlines: Sequence[Inline], styles: int) -> list[Span | Math | Piece]:
         runs: list[Span | Math | Piece] = []
@@ -129,7 +160,7 @@ class InlineWriter:
                     if text[-1] == "[":
                         text = text[:-1] + "\\["
                     if "://" in text or "www." in text:
-                        text = re.sub(r"(?<!\S)\S+\Z", lambda m: unlink(m[0]), text)
+                        text = re.sub(r"(?a)(?<!\S)\S+\Z", lambda m: unlink(m[0]), text)
                 pieces.append((text, run.style & ~CODE, None))
         return pieces
 

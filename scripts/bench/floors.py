@@ -9,11 +9,11 @@ from bench.systems import folder, programs
 
 FLOORS = {
     ("cases", ()): {"score": 1.0},
-    ("pdf", ()): {"plain": 0.925, "table_f1": 0.95},
-    ("pdf", ("accurate",)): {"table_f1": 0.95},
-    ("office", ()): {"score": 98},
+    ("pdf", ()): {"plain": 0.928, "table_f1": 0.98},
+    ("pdf", ("accurate",)): {"table_f1": 0.98},
+    ("office", ()): {"score": 99},
     ("scans", ("ocr",)): {"score": 0.98},
-    ("web", ()): {"score": 0.885},
+    ("web", ()): {"score": 0.889},
 }
 
 

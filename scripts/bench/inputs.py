@@ -107,26 +107,23 @@ def docx(path, pages):
 
 
 def xlsx(path, rows):
-    """Eight columns: shared strings, integers, amounts, percentages and dates."""
+    """Five columns, as the reference refuses 100,000 rows of eight."""
     chance = random.Random(1)
     namespace = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 
     def sheet():
-        yield f'<worksheet {namespace}><dimension ref="A1:H{rows}"/><sheetData><row r="1">'
-        yield "".join(f'<c r="{c}1" t="s"><v>{n}</v></c>' for n, c in enumerate("ABCDEFGH"))
+        yield f'<worksheet {namespace}><dimension ref="A1:E{rows}"/><sheetData><row r="1">'
+        yield "".join(f'<c r="{c}1" t="s"><v>{n}</v></c>' for n, c in enumerate("ABCDE"))
         yield "</row>"
         for row in range(2, rows + 1):
             values = [
                 ("", row),
                 (' t="s"', chance.randrange(len(_WORDS))),
-                (' t="s"', chance.randrange(len(_WORDS))),
-                ("", chance.randrange(500)),
                 (' s="1"', chance.randrange(10**7) / 100),
                 (' s="2"', chance.randrange(1000) / 1000),
                 (' s="3"', 44000 + chance.randrange(2000)),
-                ("", chance.randrange(10**6) / 1000),
             ]
-            cells = zip("ABCDEFGH", values, strict=True)
+            cells = zip("ABCDE", values, strict=True)
             markup = "".join(f'<c r="{c}{row}"{kind}><v>{v}</v></c>' for c, (kind, v) in cells)
             yield f'<row r="{row}">{markup}</row>'
         yield "</sheetData></worksheet>"

@@ -135,6 +135,8 @@ def check(blocks):
 
 @settings(max_examples=1000)
 @given(paragraphs)
+@example(d.Paragraph(["www.a.io\xa0<b> ", d.Span("a\\", d.ITALIC), " b"]))
+@example(d.Paragraph(["a ", d.Span("b", d.BOLD), ", ", d.Span("c ", d.ITALIC), "d"]))
 @example(d.Paragraph([d.Span("a ** ", d.BOLD)]))
 @example(d.Paragraph([d.Span("!a", link=LINKS[0])]))
 @example(d.Paragraph(["http://a.io/[", d.Span("a", link=LINKS[0])]))
