@@ -4,6 +4,7 @@
 & {
     param($Here)
     $ErrorActionPreference = 'Stop'
+    $version = '3.14' # as in .python-version, which a piped script cannot read
     $onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
     $data = if ($env:LOCALAPPDATA) { $env:LOCALAPPDATA } else { Join-Path $HOME '.local' }
     $bin = [IO.Path]::Combine($data, 'Programs', 'markitai')
@@ -14,6 +15,10 @@
     function Invoke-Step($Program) {
         & $Program @args
         if ($LASTEXITCODE) { throw "$Program failed with status $LASTEXITCODE." }
+    }
+    function Test-WantedPython($Program) {
+        try { (& $Program -c 'import sys; print(*sys.version_info[:2], sep=chr(46))' 2>$null) -eq $version }
+        catch { $false }
     }
     function Get-Hash($Path) {
         if (Test-Path -LiteralPath $Path) { (Get-FileHash -LiteralPath $Path).Hash }
@@ -30,11 +35,12 @@
     if ($source -notmatch '://') { $source = (Resolve-Path -LiteralPath $source).Path }
     elseif ($source -notlike 'git+*') { $source = "git+$source" }
 
-    $python = $env:PYTHON, 'py', 'python3', 'python' | Where-Object {
-        try { & $_ -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>$null; -not $LASTEXITCODE }
-        catch { $false }
-    } | Select-Object -First 1
-    if (-not $python) { throw 'Python 3.11 or later was not found. Install it, or name it in PYTHON.' }
+    $launched = try { py "-$version" -c 'import sys; print(sys.executable)' 2>$null } catch { $null }
+    $python = $env:PYTHON, "python$version", $launched, 'python3', 'python' |
+        Where-Object { Test-WantedPython $_ } | Select-Object -First 1
+    if (-not $python) {
+        throw "Python $version was not found. Install it (uv python install $version), or name it in PYTHON."
+    }
 
     # A command in the folder is ours if it is a copy of the one that we last installed.
     $names = 'markitai', 'mkai', 'markitai-mcp' | ForEach-Object { "$_$exe" }
@@ -45,7 +51,7 @@
 
     Write-Host "Installing into $prefix; the first time takes a few minutes."
     $own = Join-Path $scripts "python$exe"
-    if (-not (Test-Path -LiteralPath $own)) { Invoke-Step $python -m venv $prefix }
+    if (-not (Test-WantedPython $own)) { Invoke-Step $python -m venv --clear $prefix }
     $install = '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--compile'
     Invoke-Step $own @install $source
     Invoke-Step $own @install --force-reinstall --no-deps $source # pip keeps an older commit of the same version

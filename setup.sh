@@ -3,6 +3,12 @@
 # checkout. MARKITAI_FORCE=1 replaces another program's commands of the same names.
 set -eu
 
+version=3.14 # as in .python-version, which a piped script cannot read
+
+is_wanted_python() {
+    [ "$("$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null)" = "$version" ]
+}
+
 die() {
     echo "setup: $1" >&2
     exit 1
@@ -28,14 +34,15 @@ main() {
     esac
 
     python=
-    for name in "${PYTHON:-python3}" python3.14 python3.13 python3.12 python3.11 python; do
-        if [ -z "$python" ] && "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    for name in ${PYTHON:+"$PYTHON"} "python$version" python3 python; do
+        if [ -z "$python" ] && is_wanted_python "$name"; then
             python=$name
         fi
     done
-    [ -n "$python" ] || die "Python 3.11 or later was not found. Install it, or name it in PYTHON."
+    [ -n "$python" ] ||
+        die "Python $version was not found. Install it (uv python install $version), or name it in PYTHON."
 
-    [ -x "$prefix/bin/pip" ] || "$python" -m venv --clear "$prefix" ||
+    { [ -x "$prefix/bin/pip" ] && is_wanted_python "$prefix/bin/python"; } || "$python" -m venv --clear "$prefix" ||
         die "could not make a virtual environment. On Debian or Ubuntu, install python3-venv."
     echo "Installing into $prefix; the first time takes a few minutes."
     install() { "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --compile "$@" </dev/null; }

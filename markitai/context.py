@@ -4,16 +4,12 @@ import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from markitai import pictures
 from markitai.document import Picture
 from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
 from markitai.storage import remove_abandoned_scratch, write_atomically
-
-Part = TypeVar("Part")
-Outcome = TypeVar("Outcome")
 
 
 class Host:
@@ -27,7 +23,9 @@ class Host:
     def emit(self, value: object) -> None:
         """Hand over one result of a call that has several."""
 
-    def map(self, work: Callable[[Part], Outcome], parts: Sequence[Part]) -> list[Outcome]:
+    def map[Part, Outcome](
+        self, work: Callable[[Part], Outcome], parts: Sequence[Part]
+    ) -> list[Outcome]:
         outcomes = []
         for part in parts:
             outcomes.append(work(part))
@@ -85,8 +83,8 @@ class Context:
         """Call now and then in a long loop: a worker that stays silent is taken to hang."""
         host.tick()
 
-    def spread(
-        self, work: Callable[[Part, "Context"], Outcome], parts: Sequence[Part]
+    def spread[Part, Outcome](
+        self, work: Callable[[Part, Context], Outcome], parts: Sequence[Part]
     ) -> list[Outcome]:
         """Do `work` on each part, here and on any idle core, and report progress as parts end.
 
@@ -103,7 +101,7 @@ class Context:
         return parse_pages(spec, count) if spec and not self.depth else list(range(1, count + 1))
 
 
-def _work_on_part(
+def _work_on_part[Part, Outcome](
     task: tuple[Callable[[Part, Context], Outcome], Part, Context],
 ) -> tuple[Outcome, list[Notice]]:
     work, part, context = task

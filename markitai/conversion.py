@@ -115,7 +115,7 @@ def _coded_errors(job: Job) -> Iterator[None]:
     name = job.source.name
     try:
         yield
-    except (MarkitaiError, NeedsBrowser):
+    except MarkitaiError, NeedsBrowser:
         raise
     except RecursionError:
         depth = job.options.limits.max_element_depth

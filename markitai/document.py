@@ -7,14 +7,14 @@ a line break that the author meant.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from markitai.errors import Notice
 
 # Bits of `Span.style`. Plain integers, because readers combine them for every run of text.
 BOLD, ITALIC, STRIKE, CODE, SUPERSCRIPT, SUBSCRIPT = 1, 2, 4, 8, 16, 32
 
-Unit: TypeAlias = Literal["page", "slide", "sheet"]
+type Unit = Literal["page", "slide", "sheet"]
 
 
 @dataclass(slots=True)
@@ -25,7 +25,7 @@ class Span:
     style: int = 0
     link: str | None = None  # a URL, "#" and a `Heading.anchor`, or an asset's file: URI
 
-    def __reduce__(self) -> tuple[type["Span"], tuple[str, int, str | None]]:
+    def __reduce__(self) -> tuple[type[Span], tuple[str, int, str | None]]:
         return Span, (self.text, self.style, self.link)  # far quicker than slots by name
 
 
@@ -63,7 +63,7 @@ class PageStart:
     ocr: bool = False  # its text was read from pixels
 
 
-Inline: TypeAlias = str | Span | Math | Picture | NoteRef | PageStart
+type Inline = str | Span | Math | Picture | NoteRef | PageStart
 
 
 @dataclass(slots=True)
@@ -80,7 +80,7 @@ class Heading:
 
 @dataclass(slots=True)
 class Item:
-    blocks: list["Block"]
+    blocks: list[Block]
     label: str = ""  # a marker that Markdown cannot count, such as "a)" or "2.1"
     checked: bool | None = None
 
@@ -100,7 +100,7 @@ class Code:
 
 @dataclass(slots=True)
 class Quote:
-    blocks: list["Block"]
+    blocks: list[Block]
 
 
 @dataclass(slots=True)
@@ -108,18 +108,18 @@ class Aside:
     """Content beside the main text: a reviewer's comment, speaker notes or an admonition."""
 
     kind: str  # "comment", "notes", or an admonition's type such as "warning"
-    blocks: list["Block"]
+    blocks: list[Block]
     title: str = ""  # a comment's author or an admonition's title
 
 
 @dataclass(slots=True)
 class Cell:
-    blocks: list["Block"]
+    blocks: list[Block]
     rowspan: int = 1
     colspan: int = 1
 
 
-Row: TypeAlias = Sequence[str | Cell]
+type Row = Sequence[str | Cell]
 
 
 @dataclass(slots=True)
@@ -141,7 +141,7 @@ class Note:
     """A footnote's text, placed anywhere after the first `NoteRef` to it."""
 
     key: str  # unique in the document, and shown as the label
-    blocks: list["Block"]
+    blocks: list[Block]
 
 
 @dataclass(slots=True)
@@ -156,7 +156,7 @@ class Verbatim:
     markdown: str
 
 
-Block: TypeAlias = (
+type Block = (
     Paragraph | Heading | ListBlock | Code | Quote | Aside | Table | Note | Rule | Verbatim
 ) | PageStart
 

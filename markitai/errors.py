@@ -6,9 +6,9 @@ A hint names options as an MCP caller writes them, in backticks: "Pass `ocr: tru
 
 import re
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
-ErrorCode: TypeAlias = Literal[
+type ErrorCode = Literal[
     "INVALID_ARGUMENT",
     "NOT_FOUND",
     "NOT_ALLOWED",
@@ -27,7 +27,7 @@ ErrorCode: TypeAlias = Literal[
     "WRITE_FAILED",
     "CONVERSION_FAILED",
 ]
-Caller: TypeAlias = Literal["mcp", "cli", "python"]
+type Caller = Literal["mcp", "cli", "python"]
 
 _PLACES_SHOWN = 20
 
@@ -45,7 +45,7 @@ class MarkitaiError(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
 
-    def for_caller(self, caller: Caller) -> "MarkitaiError":
+    def for_caller(self, caller: Caller) -> MarkitaiError:
         error = MarkitaiError(self.code, self.message, respell(self.hint, caller))
         error.usage = self.usage
         return error

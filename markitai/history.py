@@ -13,7 +13,7 @@ from contextlib import suppress
 from hashlib import sha256
 from io import FileIO
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from markitai.errors import MarkitaiError
 from markitai.job import Job, Outcome
@@ -22,7 +22,7 @@ from markitai.result import Result
 from markitai.storage import private_dir
 from markitai.version import __version__
 
-Entry: TypeAlias = dict[str, Any]
+type Entry = dict[str, Any]
 
 _JOURNAL_BYTES = 4 << 20  # some ten thousand attempts; one earlier journal is kept too
 _ORIGINS_KEPT = 20_000

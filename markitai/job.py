@@ -1,14 +1,14 @@
 """One conversion's input and destination: small, and picklable for a worker."""
 
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
 from markitai.result import Result
 from markitai.source import Source, public_url
 
-Outcome: TypeAlias = Result | MarkitaiError
+type Outcome = Result | MarkitaiError
 
 
 class Job(NamedTuple):
@@ -46,7 +46,7 @@ class Job(NamedTuple):
             return float("inf")
         try:
             return self.source.size
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return 0  # the conversion will say what is wrong
 
     @property

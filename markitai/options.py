@@ -5,13 +5,13 @@ Named tuples rather than dataclasses: they are immutable and cost a tenth of the
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from markitai.errors import Caller
 from markitai.limits import Limits
 
-Profile: TypeAlias = Literal["rag", "obsidian", "okf"]
-Strategy: TypeAlias = Literal["auto", "static", "playwright"]
+type Profile = Literal["rag", "obsidian", "okf"]
+type Strategy = Literal["auto", "static", "playwright"]
 
 
 class OutputOptions(NamedTuple):

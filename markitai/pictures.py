@@ -57,7 +57,7 @@ def store_picture(data: bytes, folder: Path, options: Options) -> Path | None:
     return store_asset(data, extension, folder)
 
 
-def open_picture(data: bytes, max_pixels: int) -> "Image":
+def open_picture(data: bytes, max_pixels: int) -> Image:
     """Read the header only; pixels are decoded on first use."""
     from PIL import Image
 
@@ -83,7 +83,7 @@ def _vector_extension(data: bytes) -> str | None:
     return "svg" if is_markup and b"<svg" in data[:4096] else None
 
 
-def _encode(image: "Image", settings: ImageOptions, *, shrink: bool) -> tuple[bytes, str]:
+def _encode(image: Image, settings: ImageOptions, *, shrink: bool) -> tuple[bytes, str]:
     from PIL import Image, ImageOps
 
     bounds = (settings.max_width, settings.max_height)

@@ -44,13 +44,13 @@ class Pipeline:
         self.pool = pool or Pool()
 
     @cached_property
-    def fetcher(self) -> "Fetcher":
+    def fetcher(self) -> Fetcher:
         from markitai.sources.fetch import Fetcher
 
         return Fetcher()
 
     @cached_property
-    def enhancer(self) -> "Enhancer":
+    def enhancer(self) -> Enhancer:
         from markitai.passes.llm import Enhancer
 
         return Enhancer()
@@ -187,7 +187,7 @@ _starting = threading.Lock()
 
 
 @cache
-def _shared(process_id: int) -> tuple["BackgroundLoop", Pipeline]:
+def _shared(process_id: int) -> tuple[BackgroundLoop, Pipeline]:
     import atexit
 
     from markitai.runtime.background import BackgroundLoop
@@ -197,7 +197,7 @@ def _shared(process_id: int) -> tuple["BackgroundLoop", Pipeline]:
     return loop, pipeline
 
 
-def shared_pipeline() -> tuple["BackgroundLoop", Pipeline]:
+def shared_pipeline() -> tuple[BackgroundLoop, Pipeline]:
     """This process's pipeline for library callers, with the loop that it runs on."""
     with _starting:
         return _shared(os.getpid())  # a forked child has neither the thread nor the workers
@@ -207,7 +207,7 @@ def _coded(job: Job, error: Exception) -> MarkitaiError:
     return error if isinstance(error, MarkitaiError) else conversion.unexpected(job.label, error)
 
 
-def _with_page(job: Job, fetched: "Fetched") -> Job:
+def _with_page(job: Job, fetched: Fetched) -> Job:
     return job._replace(
         source=fetched.source,
         url=public_url(job.source.url or ""),

@@ -36,7 +36,7 @@ class Usage:
     def cost_usd(self) -> float:
         return sum((model.cost_usd for model in self.by_model.values()), 0.0)
 
-    def add(self, other: "Usage") -> None:
+    def add(self, other: Usage) -> None:
         for name, theirs in other.by_model.items():
             ours = self.by_model.setdefault(name, ModelUsage())
             for key in (*_COUNTS, "unpriced_requests"):

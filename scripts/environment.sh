@@ -3,15 +3,20 @@
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 bin="$root/.venv/bin"
+version=$(cat "$root/.python-version")
+
+is_wanted_python() {
+    [ "$("$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null)" = "$version" ]
+}
 
 find_python() {
-    for name in "${PYTHON:-python3}" python3.14 python3.13 python3.12 python3.11 python; do
-        if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    for name in ${PYTHON:+"$PYTHON"} "python$version" python3 python; do
+        if is_wanted_python "$name"; then
             echo "$name"
             return
         fi
     done
-    echo "Python 3.11 or later was not found. Install it, or name it in PYTHON." >&2
+    echo "Python $version was not found. Install it (uv python install $version), or name it in PYTHON." >&2
     return 1
 }
 
@@ -19,16 +24,15 @@ find_python() {
 prepare() {
     stamp="$root/.venv/installed-$1"
     group=${1#base}
-    wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)
+    wanted=$(cat "$root/pyproject.toml" "$root/constraints.txt" "$root/.python-version" | cksum)
     [ "$(cat "$stamp" 2>/dev/null)" = "$wanted $root" ] && return
     echo "Installing into $root/.venv; the first time takes a few minutes." >&2
-    if [ ! -x "$bin/pip" ]; then
+    if [ ! -x "$bin/pip" ] || ! is_wanted_python "$bin/python"; then
         python=$(find_python)
-        "$python" -m venv "$root/.venv"
+        "$python" -m venv --clear "$root/.venv"
     fi
-    install() { "$bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2; }
-    [ -z "$group" ] || install 'pip>=25.1' # for --group
-    (cd "$root" && install --constraint constraints.txt --editable . ${group:+--group "$group"})
+    (cd "$root" && "$bin/python" -m pip install --quiet --disable-pip-version-check \
+        --constraint constraints.txt --editable . ${group:+--group "$group"} >&2)
     "$bin/python" -m compileall -q "$root/markitai" >&2 # an editable install leaves these out
     echo "$wanted $root" | tee "$root/.venv/installed-base" >"$stamp"
 }

@@ -296,7 +296,7 @@ def train(examples: list[Example]) -> Model:
     )
     networks = []
     for _ in range(NETWORKS):
-        inputs = list(map(network_inputs, pages, evidence, chances))
+        inputs = list(map(network_inputs, pages, evidence, chances, strict=True))
         rows = np.ascontiguousarray(np.concatenate([page.T for page in inputs]))
         networks.append(fit_network(rows, labels, weights, random))
         chances = [networks[-1].chances(page) for page in inputs]

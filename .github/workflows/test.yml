@@ -8,14 +8,13 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       # The runners have Chrome already.
       - if: runner.os == 'Linux'
         run: |
@@ -25,6 +24,5 @@ jobs:
         run: brew install --cask libreoffice
       - if: runner.os == 'Windows'
         run: choco install libreoffice-fresh --yes --no-progress
-      - run: python -m pip install --upgrade pip
       - run: python -m pip install --constraint constraints.txt --editable . --group dev
       - run: python -m pytest --quiet --numprocesses auto

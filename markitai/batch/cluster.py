@@ -15,7 +15,7 @@ class Cluster:
         self._trial = asyncio.Lock()
 
     @classmethod
-    async def connect(cls, address: str) -> "Cluster":
+    async def connect(cls, address: str) -> Cluster:
         try:
             from distributed import Client
         except ImportError:

@@ -31,7 +31,7 @@ class Item(NamedTuple):
         """Changes whenever the file does. The change time catches an edit with a restored date."""
         try:
             status = os.stat(self.source.path) if self.source.path else None
-        except (OSError, ValueError):
+        except OSError, ValueError:
             status = None
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}" if status else ""
 

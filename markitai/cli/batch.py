@@ -49,7 +49,7 @@ def convert_many(
             interrupted = False
             try:
                 asyncio.run(batch.run(items))
-            except (KeyboardInterrupt, asyncio.CancelledError):
+            except KeyboardInterrupt, asyncio.CancelledError:
                 interrupted = True
             seconds = time.perf_counter() - started
             return batch.finish(merge_notices(notices), dict(walk.skipped), seconds, interrupted)

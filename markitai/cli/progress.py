@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Bar:
-    def __init__(self, display: "Progress | None", title: str, unit: str) -> None:
+    def __init__(self, display: Progress | None, title: str, unit: str) -> None:
         self._display, self._unit = display, unit
         self._started = time.monotonic()
         if display is not None:

@@ -94,7 +94,7 @@ def _get(settings: dict[str, Any], key: str) -> str:
     try:
         for step in _steps(key):
             value = value[step]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         raise _unknown(key) from None
     return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
 
@@ -110,7 +110,7 @@ def _set(flags: Namespace, key: str, text: str) -> None:
         lowered = text.lower()
         value = json.loads(lowered if lowered in ("true", "false") else spelt.get(lowered, text))
         settings = _with_value(path, key, value)
-    except (ValueError, MarkitaiError):
+    except ValueError, MarkitaiError:
         settings = _with_value(path, key, text)
     files.write_settings(path, settings)
     say(f"Set {key} in {path}")
@@ -124,7 +124,7 @@ def _with_value(path: Path, key: str, value: Any) -> dict[str, Any]:
         for step in parents:
             branch = branch[step] if isinstance(step, int) else branch.setdefault(step, {})
         branch[last] = value
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         raise _unknown(key) from None
     unknown: list[str] = []
     schema.apply(Options(), {(top := _steps(key)[0]): settings[top]}, unknown)

@@ -119,7 +119,7 @@ def _here(job: Job) -> Result:
 def _size(source: Source) -> int:
     try:
         return source.size
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return 0  # the conversion will say what is wrong
 
 

@@ -86,7 +86,7 @@ def _check_pages(spec: str) -> None:
 def _check_encoding(name: str) -> None:
     try:
         b"a".decode(name, errors="replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise MarkitaiError(
             "INVALID_ARGUMENT", f'"{name}" is not an encoding.', "Name one like `encoding: cp1251`."
         ) from None

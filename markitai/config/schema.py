@@ -1,14 +1,13 @@
 """Check JSON settings against the types of `Options`, and apply them."""
 
 from collections.abc import Iterator, Mapping
-from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin
 
 from markitai.errors import MarkitaiError
 from markitai.options import Options
 
 SECTIONS = Options._fields[: Options._fields.index("presets") + 1]
-Section = TypeVar("Section")
 
 _TYPE_NAMES = {
     bool: "true or false",
@@ -31,7 +30,7 @@ def is_section(value: object) -> bool:
     return isinstance(value, tuple) and hasattr(value, "_fields")
 
 
-def apply(
+def apply[Section](
     section: Section, settings: Mapping[str, Any], unknown: list[str], at: str = ""
 ) -> Section:
     """A copy of `section` with these settings. The names of unknown keys go to `unknown`."""
@@ -108,12 +107,14 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
 
 
 def _matches(value: Any, kind: Any) -> bool:
+    if isinstance(kind, TypeAliasType):
+        kind = kind.__value__
     origin, arguments = get_origin(kind), get_args(kind)
     if kind is Any:
         return True
     if origin is Literal:
         return isinstance(value, str) and value in arguments
-    if origin in (Union, UnionType):
+    if origin is Union:
         return any(_matches(value, choice) for choice in arguments)
     if origin is Mapping:
         return isinstance(value, dict) and all(_matches(v, arguments[1]) for v in value.values())
@@ -123,10 +124,12 @@ def _matches(value: Any, kind: Any) -> bool:
 
 
 def describe(kind: Any) -> str:
+    if isinstance(kind, TypeAliasType):
+        kind = kind.__value__
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Literal:
         return " or ".join(f'"{choice}"' for choice in arguments)
-    if origin in (Union, UnionType):
+    if origin is Union:
         return " or ".join(map(describe, arguments))
     if origin is Mapping:
         values = "" if arguments[1] is Any else f" whose values are each {describe(arguments[1])}"

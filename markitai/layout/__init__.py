@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from markitai.layout.page import Page
 
 
-def blocks_from_pages(pages: "list[Page]", context: "Context") -> "list[Block]":
+def blocks_from_pages(pages: list[Page], context: Context) -> list[Block]:
     """The whole layout in one process. Each page opens with a `PageStart`."""
     from markitai.layout.assembly import assemble
     from markitai.layout.composition import lay_out

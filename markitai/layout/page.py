@@ -5,12 +5,11 @@ Coordinates are points, from the top left.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from markitai.document import Picture, Table
 
-Box: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
-Word: TypeAlias = tuple[float, float, float, float, str]
+type Box = tuple[float, float, float, float]  # left, top, right, bottom
+type Word = tuple[float, float, float, float, str]
 
 
 @dataclass(slots=True)

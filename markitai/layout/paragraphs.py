@@ -1,7 +1,7 @@
 """Rows become paragraphs and listings, by geometry alone: paint order may be anything."""
 
 import re
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from markitai.document import BOLD, CODE, SUPERSCRIPT
 from markitai.layout.boxes import bounds
@@ -23,7 +23,7 @@ from markitai.layout.pieces import Kind, Piece, shared_look
 from markitai.layout.rows import Row, character_width, look_of
 from markitai.layout.stacks import least_edge, stack_rows, usual_leadings
 
-_Joint: TypeAlias = Literal["wrap", "line", "paragraph"]
+type _Joint = Literal["wrap", "line", "paragraph"]
 
 _WINDOW = 3  # rows on each side that show where a column's edge is
 

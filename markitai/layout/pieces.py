@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 from markitai.document import Aside, Inline, NoteRef, PageStart, Span
 from markitai.layout.page import Box, FoundTable
 
-Kind: TypeAlias = Literal[
+type Kind = Literal[
     "text",
     "code",
     "table",
@@ -20,7 +20,7 @@ Kind: TypeAlias = Literal[
     "margin",  # below the notes
     "turned",  # set sideways or aslant
 ]
-CodeLine: TypeAlias = tuple[float, float, str]  # left, top, text
+type CodeLine = tuple[float, float, str]  # left, top, text
 
 
 class Look(NamedTuple):

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from markitai.errors import MarkitaiError
 from markitai.writers.tokens import estimate_tokens
 
-Reply: TypeAlias = dict[str, Any]
+type Reply = dict[str, Any]
 
 REPLY_TOKENS = 8000
 SEARCH_CHARS = 5000

@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from markitai import conversion, history
 from markitai.errors import MarkitaiError, NeedsBrowser, limit_exceeded
@@ -26,8 +26,6 @@ from markitai.sources.local import check_file
 from markitai.storage import private_dir
 from markitai.writers.frontmatter import frontmatter
 from markitai.writers.output import FINGERPRINT_KEY
-
-Value = TypeVar("Value")
 
 SMALL_BYTES = 4 << 20  # stored sooner in a thread than a worker could start
 _DECRYPTED_BYTES = 256 << 20
@@ -55,7 +53,7 @@ class Library:
         for task in self._tasks.values():
             task.cancel()
 
-    async def read(
+    async def read[Value](
         self,
         source: Source,
         options: Options,
@@ -78,7 +76,7 @@ class Library:
 
         return await self.persevering(attempt)
 
-    async def persevering(self, attempt: Callable[[], Awaitable[Value]]) -> Value:
+    async def persevering[Value](self, attempt: Callable[[], Awaitable[Value]]) -> Value:
         """Trouble with the store costs a conversion, never the answer."""
         for _ in range(2):
             try:
@@ -104,7 +102,7 @@ class Library:
         main = self.main_store(options)
         return [main, self._temporary] if main.path and self._temporary.is_used else [main]
 
-    def in_background(
+    def in_background[Value](
         self, key: object, work: Callable[[], Coroutine[Any, Any, Value]]
     ) -> asyncio.Task[Value]:
         """One task for each key. It outlives a call that times out, so the next one finds it."""
@@ -235,7 +233,7 @@ class Library:
         digest = await self.run(store, size, intake.add_file, path, name, origin, options)
         return Held(store, digest)
 
-    async def run(
+    async def run[Value](
         self, store: Store, size: int, function: Callable[..., Value], *arguments: Any
     ) -> Value:
         """Work on `size` bytes of a store, which is the function's first argument."""

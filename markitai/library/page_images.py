@@ -52,7 +52,7 @@ def _original(origin: Entry, options: Options) -> Source:
             check_file(confine(source.path, options), options)
             if os.stat(source.path).st_mtime <= origin["started"]:
                 return source
-    except (KeyError, MarkitaiError):
+    except KeyError, MarkitaiError:
         pass  # the reason could name a path outside the roots
     message = "The document that this Markdown was made from is unknown, gone or changed."
     raise MarkitaiError("NOT_FOUND", message, "Pass the original as `file: ...`.")

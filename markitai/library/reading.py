@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from markitai.context import parse_pages
 from markitai.errors import MarkitaiError, nearest
@@ -12,7 +12,7 @@ from markitai.library.stored import Code, Page, Stored
 from markitai.library.structure import closes
 from markitai.limits import Limits
 
-Span: TypeAlias = tuple[int, int]
+type Span = tuple[int, int]
 
 _MOST_SPANS = 200  # a cursor lists those that remain
 _PAGE_STARTS_SHOWN = 60

@@ -127,7 +127,7 @@ def certain_words(literal: str) -> str:
 
 
 def _pairs(run: str) -> list[str]:
-    return list(map(str.__add__, run, run[1:]))
+    return list(map(str.__add__, run, run[1:], strict=False))
 
 
 def _paired_terms(run: str) -> list[Term]:

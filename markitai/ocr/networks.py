@@ -6,7 +6,6 @@ import tempfile
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TypeAlias
 from zipfile import BadZipFile
 
 import cv2
@@ -20,7 +19,7 @@ from markitai.ocr import model_files
 from markitai.ocr.pixels import Pixels
 from markitai.storage import private_dir, write_atomically
 
-Floats: TypeAlias = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 LINE_HEIGHT = 48  # of a recogniser's input
 _RIVAL_ODDS = 20

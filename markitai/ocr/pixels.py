@@ -1,7 +1,6 @@
 """The grey, square pixels that OCR works on."""
 
 import math
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -10,7 +9,7 @@ from PIL import Image
 
 from markitai.ocr.frames import on_paper
 
-Pixels: TypeAlias = NDArray[np.uint8]  # grey, by row and column
+type Pixels = NDArray[np.uint8]  # grey, by row and column
 
 MOST_PIXELS = 36_000_000  # A4 at 600 dpi; more only costs memory
 

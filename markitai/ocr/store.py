@@ -32,7 +32,7 @@ def load(path: Path) -> Reading | None:
         rules, illustrations = list(map(tuple, rules)), list(map(tuple, illustrations))
         os.utime(path)
         return Reading(width, height, lines, rules, illustrations, *rest)
-    except (OSError, ValueError, TypeError, IndexError):
+    except OSError, ValueError, TypeError, IndexError:
         return None
 
 

@@ -25,7 +25,7 @@ _NUMBERED_AS_READ = ("pdf", "image", "pptx", "ppt", "odp")
 
 class _Pages(NamedTuple):
     total: int
-    draw: Callable[[int], "Image"]
+    draw: Callable[[int], Image]
 
 
 def add_screenshots(
@@ -115,7 +115,7 @@ def _open(source: Source, context: Context) -> Iterator[_Pages]:
         yield _Pages(pdf.page_count, draw)
 
 
-def _jpeg(image: "Image", context: Context) -> bytes:
+def _jpeg(image: Image, context: Context) -> bytes:
     image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     output = io.BytesIO()
     image.save(output, "JPEG", quality=context.options.screenshot.quality)

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeIs
 
 from pylatexenc import latex2text, latexwalker, macrospec
 
@@ -146,7 +146,7 @@ def read(source: Source, context: Context) -> Document:
     except RecursionError:
         raise too_deep(source.name, context.options.limits) from None
     # What pylatexenc raises for a macro that lacks its arguments.
-    except (latexwalker.LatexWalkerError, TypeError, IndexError, AttributeError, ValueError):
+    except latexwalker.LatexWalkerError, TypeError, IndexError, AttributeError, ValueError:
         warn_of_unparsed(source, "a macro lacks its arguments", context)
         return fenced(text, "latex")
 
@@ -194,8 +194,8 @@ class _Reader:
         blocks: list[Block] = []
         for is_inline, pieces in groupby(self._pieces(nodes, style), _is_inline):
             if not is_inline:
-                blocks += (piece for piece in pieces if piece and not isinstance(piece, Inline))
-            elif inlines := _tidied([piece for piece in pieces if isinstance(piece, Inline)]):
+                blocks += (piece for piece in pieces if piece and not _is_inline(piece))
+            elif inlines := _tidied([piece for piece in pieces if _is_inline(piece)]):
                 blocks.append(Paragraph(inlines))
         return blocks
 
@@ -359,8 +359,8 @@ def _split(nodes: list[Node], *marks: str, keep: bool = False) -> list[list[Node
     return parts
 
 
-def _is_inline(piece: Piece) -> bool:
-    return isinstance(piece, Inline)
+def _is_inline(piece: Piece) -> TypeIs[Inline]:
+    return isinstance(piece, Inline.__value__)
 
 
 def _tidied(pieces: list[Inline]) -> list[Inline]:

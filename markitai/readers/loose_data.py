@@ -1,8 +1,8 @@
 """Values from parsed JSON or YAML, where any of them may be missing or of the wrong type."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
-Fields: TypeAlias = dict[str, Any]
+type Fields = dict[str, Any]
 
 
 def as_fields(value: Any) -> Fields:

@@ -110,7 +110,7 @@ def _sample(stream: BinaryIO) -> bytes:
 def _is_text_encoding(name: str) -> bool:
     try:
         b"text".decode(name, "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return False
     return True
 

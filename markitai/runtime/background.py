@@ -4,9 +4,7 @@ import asyncio
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
-from typing import Any, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
 class BackgroundLoop:
@@ -14,10 +12,10 @@ class BackgroundLoop:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="markitai", daemon=True).start()
 
-    def submit(self, work: Coroutine[Any, Any, Value]) -> Future[Value]:
+    def submit[Value](self, work: Coroutine[Any, Any, Value]) -> Future[Value]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
-    def run(self, work: Coroutine[Any, Any, Value]) -> Value:
+    def run[Value](self, work: Coroutine[Any, Any, Value]) -> Value:
         future = self.submit(work)
         try:
             return future.result()

@@ -6,12 +6,11 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any
 
 from markitai.runtime import worker as remote
 from markitai.runtime.process import WorkerProcess
 
-Value = TypeVar("Value")
 Progress = Callable[[int, int], None]  # parts done, parts in all
 
 IDLE_SECONDS = 45.0
@@ -26,9 +25,7 @@ class Priority(IntEnum):
 
 
 def core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class Pool:
@@ -40,7 +37,7 @@ class Pool:
         self._waiting: list[deque[asyncio.Future[WorkerProcess]]] = [deque() for _ in Priority]
         self._background: set[asyncio.Task[None]] = set()
 
-    async def run(
+    async def run[Value](
         self,
         function: Callable[..., Value],
         *arguments: Any,

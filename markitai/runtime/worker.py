@@ -12,7 +12,6 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from markitai import context
-from markitai.context import Outcome, Part
 from markitai.runtime.channel import receive, send
 from markitai.storage import abandon_work
 
@@ -53,7 +52,9 @@ class Worker(context.Host):
             self._last_tick = now
             send(self._outgoing, "tick")
 
-    def map(self, work: Callable[[Part], Outcome], parts: Sequence[Part]) -> list[Outcome]:
+    def map[Part, Outcome](
+        self, work: Callable[[Part], Outcome], parts: Sequence[Part]
+    ) -> list[Outcome]:
         """The parent hands each part to this worker or to an idle one."""
         if len(parts) < 2 or self._spreading or _shared:
             return super().map(work, parts)

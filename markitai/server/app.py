@@ -152,7 +152,7 @@ class _Reporter:
         self._percent, self._message = 0.0, "Working"
         self._changed = asyncio.Event()
 
-    async def __aenter__(self) -> "_Reporter":
+    async def __aenter__(self) -> _Reporter:
         self._task = asyncio.create_task(self._report()) if self._wanted else None
         return self
 

@@ -98,7 +98,7 @@ def diagnostics(usage: Usage, error: str | None) -> dict[str, Any]:
 def _inline(name: str, content: str) -> Source:
     try:
         data = base64.b64decode("".join(content.split()), validate=True)
-    except (binascii.Error, ValueError):
+    except binascii.Error, ValueError:
         hint = "Encode the file's bytes as base64."
         raise MarkitaiError("INVALID_ARGUMENT", "content is not base64.", hint) from None
     return Source(safe_name(name.replace("\\", "/").rpartition("/")[2]), data=data)

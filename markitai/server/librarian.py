@@ -29,13 +29,13 @@ class Librarian:
         self._converting = 0
 
     @cached_property
-    def library(self) -> "Library":
+    def library(self) -> Library:
         from markitai.library.documents import Library
 
         return Library(self._service.pipeline)
 
     @cached_property
-    def searcher(self) -> "Searcher":
+    def searcher(self) -> Searcher:
         from markitai.library.scopes import Searcher
 
         return Searcher(self.library, _PATIENCE_SECONDS)

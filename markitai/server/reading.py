@@ -91,7 +91,7 @@ def _budget(call: Call) -> Budget:
     return Budget(call.arguments.get("max_chars", call.service.defaults.get("max_chars")))
 
 
-def _within(service: Service, text: str, options: Options) -> "Source | Files":
+def _within(service: Service, text: str, options: Options) -> Source | Files:
     from markitai.library.scopes import Files
 
     if not re.fullmatch("[0-9a-f]{8}", text):
@@ -123,7 +123,7 @@ async def _page_image(call: Call) -> Reply:
         message = "page_image draws one page, named by its number in pages."
         raise MarkitaiError("INVALID_ARGUMENT", message, 'Pass it like `pages: "7"`.')
 
-    def text_of_page(document: "Stored") -> tuple[Reply, dict[str, Any]]:
+    def text_of_page(document: Stored) -> tuple[Reply, dict[str, Any]]:
         page = document.page_at(document.length)
         # A word-processor file or a workbook has pages only once it is drawn.
         numbered = page and page.unit != "sheet"

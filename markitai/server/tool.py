@@ -28,9 +28,9 @@ _ERROR_FIELDS = {"code": "string", "error": "string", "hint": "string", "diagnos
 
 
 class Call(NamedTuple):
-    service: "Service"
+    service: Service
     arguments: dict[str, Any]  # checked, and without nulls
-    progress: "Progress"
+    progress: Progress
     images: list[bytes]  # JPEGs that the handler adds to its reply
 
 

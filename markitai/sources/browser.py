@@ -93,7 +93,7 @@ class Browser:
         self._idle_timer: asyncio.Task[None] | None = None
 
     @asynccontextmanager
-    async def lease(self, options: Options) -> AsyncIterator["Tabs"]:
+    async def lease(self, options: Options) -> AsyncIterator[Tabs]:
         self._leases += 1
         try:
             async with self._pages:
@@ -110,7 +110,7 @@ class Browser:
             self._idle_timer.cancel()
         await self._stop()
 
-    async def _running(self, options: Options) -> "Tabs":
+    async def _running(self, options: Options) -> Tabs:
         from markitai.sources.tabs import Tabs
 
         async with self._changing:
@@ -120,7 +120,7 @@ class Browser:
             self._tabs = self._tabs or Tabs(await self._launch(options))
             return self._tabs
 
-    async def _launch(self, options: Options) -> "Chromium":
+    async def _launch(self, options: Options) -> Chromium:
         program = find_browser(options)
         if program is None:
             chosen = options.variable("MARKITAI_BROWSER_EXECUTABLE")

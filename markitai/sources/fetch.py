@@ -68,7 +68,7 @@ class Fetcher:
         if self._browser:
             await self._browser.aclose()
 
-    def _turns_at(self, url: str, options: Options) -> "_Turns":
+    def _turns_at(self, url: str, options: Options) -> _Turns:
         at_once = max(options.batch.url_concurrency, 1)
         return self._turns.setdefault((parse_url(url).host, at_once), _Turns(at_once))
 

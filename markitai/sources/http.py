@@ -46,7 +46,7 @@ class HttpClient:
             "Try again later, or raise limits.fetch_stall_seconds in the configuration.",
         )
 
-    async def exchange(self, request: httpx2.Request, route: Route, visit: "_Visit") -> Reply:
+    async def exchange(self, request: httpx2.Request, route: Route, visit: _Visit) -> Reply:
         key = request.url.scheme, request.url.host, route.proxy
         pool = self._pools.pop(key, None) or _new_pool(request.url.scheme, route.proxy)
         self._pools[key] = pool
@@ -187,7 +187,7 @@ def parse_url(reference: str, base: str = "", *, is_named: bool = True) -> httpx
         has_host = re.fullmatch(rb"[\w.:-]+", url.raw_host)
         if url.scheme in ("http", "https") and has_host and 0 < (url.port or 80) < 65536:
             return url.copy_with(userinfo=b"", fragment=None)
-    except (httpx2.InvalidURL, ValueError):
+    except httpx2.InvalidURL, ValueError:
         pass
     message = f"{public_url(reference)} is not a valid http:// or https:// address."
     if is_named:

@@ -16,7 +16,7 @@ def check_file(path: Path, options: Options) -> int:
         real = path
         if stat.S_ISLNK(status.st_mode):
             status, real = os.stat(path), path.resolve()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise MarkitaiError("NOT_FOUND", f"File not found: {path}.", _look_again(path)) from None
     except PermissionError:
         raise _unreadable(path) from None
@@ -50,7 +50,7 @@ def is_listable(path: Path) -> bool:
     """Whether this is a folder that opens. On macOS, its permissions alone do not say."""
     try:
         os.scandir(path).close()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     return True
 

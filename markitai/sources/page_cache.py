@@ -50,7 +50,7 @@ def http_time(text: str) -> float | None:
     try:
         parts = parsedate_tz(text)
         return mktime_tz(parts) if parts else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 
@@ -66,7 +66,7 @@ class PageCache:
             head, _, body = path.read_bytes().partition(b"\n")
             headers, received, size = json.loads(head)
             os.utime(path)
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
         return Entry(headers, received, body) if len(body) == size else None
 

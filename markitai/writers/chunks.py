@@ -83,7 +83,7 @@ def chunk_lines(
         yield re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", encoded)
 
 
-def _pack(cutter: "_Cutter") -> Iterator[_Chunk]:
+def _pack(cutter: _Cutter) -> Iterator[_Chunk]:
     chunk = _Chunk()
     path: list[tuple[int, str]] = []
     page = None

@@ -92,7 +92,7 @@ def _path(path: Path | None) -> str | None:
     return str(path) if path else None
 
 
-def _pages(document: Document, result: Result, content: "_Content") -> Iterator[dict[str, Any]]:
+def _pages(document: Document, result: Result, content: _Content) -> Iterator[dict[str, Any]]:
     screenshots = {page.number: page.screenshot for page in page_starts(document.blocks)}
     images = defaultdict(list)
     for image in content.images:

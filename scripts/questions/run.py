@@ -25,7 +25,7 @@ AIMED_CHARS = 6_000
 ANSWER_SPAN = 400  # characters within which the answer's words must all be
 
 
-def agent(question: str, place: str) -> Generator[tuple[str, Reply], Reply, None]:
+def agent(question: str, place: str) -> Generator[tuple[str, Reply], Reply]:
     """Yields three calls at most. It is told the question and the replies, never the answer."""
     search = {"query": question, "within": place}
     reply = yield "search_docs", search

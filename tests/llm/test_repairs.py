@@ -168,7 +168,7 @@ async def test_honest_repairs_of_real_text_get_through(enhance, provider):
     cases = sample(FAULTS, manual_paragraphs(), 220, random.Random(1))
     wanted, written = await proposed(enhance, provider, (case[:0:-1] for case in cases))
     assert len(wanted) >= 200
-    assert sum(map(str.__eq__, written, wanted.values())) >= 0.95 * len(wanted)
+    assert sum(map(str.__eq__, written, wanted.values(), strict=True)) >= 0.95 * len(wanted)
 
 
 async def test_repairs_keep_styles_and_leave_the_original_alone(enhance, provider):

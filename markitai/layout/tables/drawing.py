@@ -5,12 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from operator import itemgetter
-from typing import TypeAlias
 
 from markitai.layout.boxes import grown, holds_middle, overlap
 from markitai.layout.page import Box, Page
 
-Rule: TypeAlias = tuple[float, float, float]  # where it lies, then its start and end along itself
+type Rule = tuple[float, float, float]  # where it lies, then its start and end along itself
 
 THIN = 3.6  # the thickest shape that is a rule and not an area
 TOUCH = 3.0  # rules this close meet, or are the two strokes of a double rule
@@ -25,7 +24,7 @@ class Drawing:
     fills: list[Box]
     curves: list[Box]
 
-    def within(self, box: Box) -> "Drawing":
+    def within(self, box: Box) -> Drawing:
         """The part in a table's box, where a shaded cell or two is no reason for a new row."""
         left, top, right, bottom = grown(box, TOUCH)
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from markitai.layout.page import Run
 
@@ -46,7 +46,7 @@ class Piece:
             self._is_number = NUMBER.fullmatch(self.text) is not None
         return self._is_number
 
-    def part(self, words: list[Placed]) -> "Piece":
+    def part(self, words: list[Placed]) -> Piece:
         start, end = words[0].start, words[-1].end
         runs = _slice(self.runs, start, end)
         text = " ".join("".join([run.text for run in runs]).split())
@@ -54,7 +54,7 @@ class Piece:
             words = [Placed(w.left, w.right, w.start - start, w.end - start) for w in words]
         return Piece(words[0].left, words[-1].right, self.middle, self.size, text, runs, words)
 
-    def joined(self, following: "Piece", space: str) -> "Piece":
+    def joined(self, following: Piece, space: str) -> Piece:
         runs = [*self.runs, replace(self.runs[-1], text=space), *following.runs]
         right, text = max(self.right, following.right), self.text + space + following.text
         length = sum(len(run.text) for run in self.runs)
@@ -80,7 +80,7 @@ class Piece:
         )
 
 
-TextRow: TypeAlias = list[Piece]  # on one baseline, left to right
+type TextRow = list[Piece]  # on one baseline, left to right
 
 
 def in_rows(pieces: list[Piece]) -> list[TextRow]:

@@ -6,7 +6,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from markitai.options import Options, RouterOptions
@@ -29,7 +29,7 @@ class Unanswered(NamedTuple):
     capped: bool = False
 
 
-Outcome: TypeAlias = Answer | Unanswered
+type Outcome = Answer | Unanswered
 
 
 class Connections:
@@ -124,7 +124,7 @@ class Dialogue:
                 outcome = await self._negotiate(gateway, question)
             except OverBudget as cap:
                 return Unanswered(str(cap), capped=True)
-            except (UnreadablePicture, OSError, ValueError, SyntaxError):  # from Pillow
+            except UnreadablePicture, OSError, ValueError, SyntaxError:  # from Pillow
                 return Unanswered("the picture cannot be decoded")
             if not isinstance(outcome, Unanswered):
                 await asyncio.to_thread(self._cache.put, key, outcome)

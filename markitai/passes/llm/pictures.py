@@ -127,7 +127,7 @@ def record_descriptions(path: Path, entries: list[dict[str, str]]) -> None:
                 record |= earlier | {"updated": now}
             except FileNotFoundError:
                 pass
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 path.replace(path.with_name(f"images.{datetime.now():%Y%m%d-%H%M%S}.json"))
             for entry in entries:
                 created = images.get(entry["path"], {}).get("created", now)

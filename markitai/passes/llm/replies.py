@@ -8,13 +8,13 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 # A type, a list of one shape, or a mapping of names to shapes.
-Shape: TypeAlias = "type | list[Shape] | Mapping[str, Shape]"
-Answer: TypeAlias = dict[str, Any]
+type Shape = type | list[Shape] | Mapping[str, Shape]
+type Answer = dict[str, Any]
 # Makes fields of a reply with no JSON and of its lines like "Tags: a, b", or raises ValueError.
-FromProse: TypeAlias = Callable[[str, Answer], Answer]
+type FromProse = Callable[[str, Answer], Answer]
 
 _OTHER_NAMES = {
     "text": "cleaned_markdown cleaned_text extracted_text markdown transcription content body",

@@ -24,7 +24,7 @@ def is_signed_in(provider: str) -> bool:
         if provider != "chatgpt":
             return bool(saved.strip())
         record = json.loads(saved)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     # An abandoned login leaves a record with no token.
     return isinstance(record, dict) and any(map(record.get, ("access_token", "refresh_token")))

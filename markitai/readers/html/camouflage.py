@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TypeAlias
 
 from markitai.readers.html.dom import Node, ancestors
 from markitai.readers.html.stylesheet import declared_by_sheet
 
-Colour: TypeAlias = tuple[int, ...] | None  # red, green and blue; None if it cannot be told
-Paint: TypeAlias = dict[str, Colour]  # "ink" and "ground", where an element sets them
+type Colour = tuple[int, ...] | None  # red, green and blue; None if it cannot be told
+type Paint = dict[str, Colour]  # "ink" and "ground", where an element sets them
 
 _WHITE = (255, 255, 255)
 _INDISTINCT = 8  # of 255, in each channel

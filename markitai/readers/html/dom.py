@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import TypeAlias
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from markitai.errors import MarkitaiError, limit_exceeded
 
-Node: TypeAlias = LexborNode
-Tree: TypeAlias = LexborHTMLParser
-Attributes: TypeAlias = dict[str, str | None]
+type Node = LexborNode
+type Tree = LexborHTMLParser
+type Attributes = dict[str, str | None]
 
 
 def words(listing: str) -> frozenset[str]:

@@ -13,7 +13,7 @@ Record = dict[str, Any]
 def load_json(text: str) -> Any:
     try:
         return json.loads(text, strict=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -20,7 +20,7 @@ _TEXT_TAGS = HEADINGS | {"p", "li", "td", "pre", "ul", "ol", "table", "blockquot
 
 
 def keep_main_content(
-    page: Prepared, segments: Segments, declared: Declared, model: "Model | None"
+    page: Prepared, segments: Segments, declared: Declared, model: Model | None
 ) -> list[bool]:
     """Prune the tree. Returns, for each segment, whether it stayed."""
     if is_plain(page, segments):
@@ -34,7 +34,7 @@ def keep_main_content(
 
 
 def _scored_content(
-    page: Prepared, segments: Segments, declared: Declared, model: "Model | None"
+    page: Prepared, segments: Segments, declared: Declared, model: Model | None
 ) -> list[bool]:
     from markitai.readers.html.features import describe
     from markitai.readers.html.scorer import load_model

@@ -1,7 +1,7 @@
 """Segments as numbers for the scorer. Everything is computed for a whole page at once."""
 
 import re
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from markitai.readers.html.dom import attribute
 from markitai.readers.html.metadata import Declared
 from markitai.readers.html.segments import COUNTS_PER_SEGMENT, Segments
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 BUCKET_BITS = 18
 _OWN_TAGS = ("p", "div", "li", "h1", "h2", "h3", "h4", "tr", "pre", "figcaption", "button", "dd")

@@ -39,7 +39,7 @@ _SUPERSETS = {
 }
 
 
-def read_page(source: Source, context: Context, model: "Model | None" = None) -> Document:
+def read_page(source: Source, context: Context, model: Model | None = None) -> Document:
     options = context.options
     tree = _parse(source, context)
     declared = Declared(tree)

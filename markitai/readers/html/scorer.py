@@ -73,7 +73,7 @@ def load_model(path: Path = MODEL_FILE) -> Model:
         version, known, tokens, genres, numbers, *layers = stored.values()
     if version != MODEL_VERSION:
         raise ValueError(f"{path} is a model of version {version}, not {MODEL_VERSION}")
-    networks = list(map(Network, layers[::2], layers[1::2]))
+    networks = list(map(Network, layers[::2], layers[1::2], strict=True))
     return Model(
         vocabulary_of(known),
         tokens.astype(np.float32),

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeAlias
 
 from markitai.context import Context
 from markitai.document import (
@@ -36,7 +35,7 @@ from markitai.readers.html.formulas import split_delimited
 from markitai.readers.html.markers import callout_kind, item_label, styled
 from markitai.readers.html.prepare import Prepared
 
-PictureResolver: TypeAlias = Callable[[str], bytes | None]
+type PictureResolver = Callable[[str], bytes | None]
 
 _STYLES = {
     **dict.fromkeys(("b", "strong"), BOLD),

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from selectolax.lexbor import SelectolaxError
 
 from markitai.readers.html.concealment import SUSPECT, means_of_hiding
 from markitai.readers.html.dom import Node, attribute
 
-Strength: TypeAlias = tuple[bool, int, int]  # !important, specificity, position
+type Strength = tuple[bool, int, int]  # !important, specificity, position
 
 _COMMENT = re.compile(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/|\Z)")
 _AT_BLOCK = re.compile(

@@ -26,7 +26,7 @@ class Attachment(NamedTuple):
     references: tuple[str, ...] = ()  # what an HTML body may call it, such as "cid:logo"
     media_type: str | None = None
     charset: str | None = None
-    open_message: Callable[[], "Message"] | None = None  # a mail that is no file of its own
+    open_message: Callable[[], Message] | None = None  # a mail that is no file of its own
 
 
 @dataclass(slots=True)

@@ -91,7 +91,7 @@ class _Properties:
         address = next((text for tag in addresses if "@" in (text := self.text(tag))), "")
         return f"{name} <{address}>" if name and address and name != address else name or address
 
-    def children(self, prefix: str) -> list["_Properties"]:
+    def children(self, prefix: str) -> list[_Properties]:
         names = (name for name in self.storage.names() if name.startswith(prefix))
         return [_Properties(self.storage.folder(n), 8, self.context, self.page) for n in names]
 

@@ -36,11 +36,11 @@ class Record(NamedTuple):
     def data(self) -> bytes:
         return self.stream[self.start : self.end]
 
-    def children(self, kind: int = 0) -> list["Record"]:
+    def children(self, kind: int = 0) -> list[Record]:
         found = records(self.stream, self.start, self.end)
         return [record for record in found if record.kind == kind] if kind else list(found)
 
-    def child(self, *path: int) -> "Record":
+    def child(self, *path: int) -> Record:
         """The first record down a path of kinds, or an empty one."""
         found = self
         for kind in path:
@@ -102,7 +102,7 @@ class Shape:
     def hidden(self) -> bool:
         return bool(self.flags & 0x8) or self.numbers.get(_GROUP_FLAGS, 0) & 0x20002 == 0x20002
 
-    def flatten(self) -> Iterator["Shape"]:
+    def flatten(self) -> Iterator[Shape]:
         yield self
         for member in self.members:
             yield from member.flatten()

@@ -50,7 +50,7 @@ class Storage:
         self.name, self._ole, self._entry = name, ole, entry
 
     @classmethod
-    def open(cls, source: Source) -> "Storage":
+    def open(cls, source: Source) -> Storage:
         try:
             ole = olefile.OleFileIO(io.BytesIO(source.read()))
         except (OSError, ValueError, OverflowError, struct.error, RecursionError) as error:
@@ -63,7 +63,7 @@ class Storage:
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._entry.kids_dict
 
-    def folder(self, name: str) -> "Storage":
+    def folder(self, name: str) -> Storage:
         return Storage(self.name, self._ole, self._entry.kids_dict[name.lower()])
 
     def stream(self, name: str) -> bytes:

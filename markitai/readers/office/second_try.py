@@ -49,13 +49,13 @@ def read_with_anydoc(source: Source, context: Context) -> list[Block]:
 
 
 class _Translator:
-    def __init__(self, assets: list["anydoc.Asset"], context: Context) -> None:
+    def __init__(self, assets: list[anydoc.Asset], context: Context) -> None:
         self.assets, self.context = assets, context
 
-    def blocks(self, blocks: list["anydoc.Block"] | None) -> list[Block]:
+    def blocks(self, blocks: list[anydoc.Block] | None) -> list[Block]:
         return [self._block(block) for block in blocks or ()]
 
-    def _block(self, block: "anydoc.Block") -> Block:
+    def _block(self, block: anydoc.Block) -> Block:
         if listed := block.list:
             items = [
                 Item(self.blocks(item.blocks), item.marker_label or "") for item in listed.items
@@ -76,12 +76,10 @@ class _Translator:
                 return model.Rule()
         return model.Paragraph(self._inlines(block.content))
 
-    def _cell(self, cell: "anydoc.Cell | None") -> str | Cell:
+    def _cell(self, cell: anydoc.Cell | None) -> str | Cell:
         return Cell(self.blocks(cell.blocks), cell.row_span, cell.col_span) if cell else ""
 
-    def _inlines(
-        self, found: list["anydoc.Inline"] | None, link: str | None = None
-    ) -> list[Inline]:
+    def _inlines(self, found: list[anydoc.Inline] | None, link: str | None = None) -> list[Inline]:
         inlines: list[Inline] = []
         for inline in found or ():
             if look := inline.style:

@@ -1,6 +1,6 @@
 """A chart as its titles and a table of the values that it plots."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from markitai.document import BOLD, Block, Paragraph, Row, Span, Table
 from markitai.readers.ooxml.graphics import plain_lines, plain_paragraphs
@@ -8,7 +8,7 @@ from markitai.readers.ooxml.names import TRUE, attribute, child, integer, local_
 from markitai.readers.ooxml.package import Element, Package
 from markitai.readers.sheets.number_formats import formatter
 
-Points: TypeAlias = dict[int, str]
+type Points = dict[int, str]
 
 
 class _Series(NamedTuple):

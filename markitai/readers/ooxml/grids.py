@@ -1,11 +1,10 @@
 """From the grid that a document or slide draws to the table that it means."""
 
 from itertools import accumulate, compress, zip_longest
-from typing import TypeAlias
 
 from markitai.document import Block, Cell, Heading, Paragraph, Table
 
-Grid: TypeAlias = list[list[str | Cell]]
+type Grid = list[list[str | Cell]]
 
 _MOST_HEADER_ROWS = 3
 

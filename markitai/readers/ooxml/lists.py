@@ -51,7 +51,7 @@ class Depth(NamedTuple):
     indent: float = 0  # points from the margin to the text
     list_id: object = None  # levels of different lists cannot be compared, so their indents are
 
-    def below(self, other: "Depth") -> int:
+    def below(self, other: Depth) -> int:
         """Positive if this is deeper than the other, negative if it is shallower."""
         shift = self.indent - other.indent
         if abs(shift) > _SAME_INDENT and self.list_id != other.list_id:

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import BinaryIO, NamedTuple, Self, TypeAlias, cast
+from typing import BinaryIO, NamedTuple, Self, cast
 
 from lxml import etree
 
@@ -17,7 +17,7 @@ from markitai.errors import MarkitaiError, damaged, limit_exceeded
 from markitai.readers.ooxml.prose import real_title
 from markitai.source import Source
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _ENCRYPTED = 1  # a member's flag

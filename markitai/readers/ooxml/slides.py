@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 from markitai.document import Aside, Block, Heading, Inline, PageStart, plain_text
-
-Content = TypeVar("Content")
 
 _OVERLAP = 0.15  # of its size; frames are larger than their text and often touch
 _MOST_CUTS = 24
@@ -18,7 +16,7 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: Box) -> bool:
         return (
             self.left <= other.right
             and other.left <= self.right
@@ -27,7 +25,7 @@ class Box(NamedTuple):
         )
 
 
-_Shape: TypeAlias = tuple[Box, int]
+type _Shape = tuple[Box, int]
 _ACROSS, _DOWN = 0, 1
 
 
@@ -43,7 +41,7 @@ def slide_blocks(
     return [*blocks, Aside("notes", notes)] if notes else blocks
 
 
-def reading_order(shapes: Sequence[tuple[Box, Content]]) -> list[Content]:
+def reading_order[Content](shapes: Sequence[tuple[Box, Content]]) -> list[Content]:
     """Top to bottom, and column by column where shapes are set in columns."""
     ordered = _cut([(box, index) for index, (box, _) in enumerate(shapes)], _MOST_CUTS)
     return [shapes[index][1] for _, index in ordered]

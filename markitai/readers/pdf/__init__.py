@@ -153,7 +153,7 @@ def _read_range(part: _Range, context: Context) -> list[LaidPage]:
             pdf_page = load_page(pdf, number, part.file.fonts_seen)
             page = _read_page(pdf_page, listener, no_store if is_sample else store, part)
             is_damaged = content_was_lost()
-        except (mupdf.FzErrorBase, MissingPage):
+        except mupdf.FzErrorBase, MissingPage:
             page, is_damaged = LaidPage(PageStart(number), 1, 1, []), True
         if is_damaged:
             listener.warn("damaged", "Some pages are damaged and may lack content", number)

@@ -117,7 +117,7 @@ def _bilevel_png(image: mupdf.FzImage) -> bytes | None:
     )
 
 
-def _decoded(image: mupdf.FzImage) -> "Image.Image":
+def _decoded(image: mupdf.FzImage) -> Image.Image:
     from PIL import Image
 
     pixmap = mupdf.fz_get_unscaled_pixmap_from_image(image)
@@ -130,7 +130,7 @@ def _decoded(image: mupdf.FzImage) -> "Image.Image":
     return Image.frombytes(mode, (pixmap.w(), pixmap.h()), pixmap.fz_pixmap_samples_memoryview())
 
 
-def _masked(picture: "Image.Image", mask: "Image.Image") -> "Image.Image":
+def _masked(picture: Image.Image, mask: Image.Image) -> Image.Image:
     """As it looks on white paper. Only a pale picture, which would vanish, stays transparent."""
     from PIL import Image, ImageStat
 

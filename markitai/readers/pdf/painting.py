@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import pymupdf
 from pymupdf import mupdf
@@ -15,7 +15,7 @@ from markitai.layout.page import Box
 from markitai.layout.patterns import has_loose_accents, has_right_to_left
 from markitai.readers.pdf.spacing import restore_spaces
 
-Raw: TypeAlias = dict[str, Any]  # a block, line or span of PyMuPDF's "dict" output
+type Raw = dict[str, Any]  # a block, line or span of PyMuPDF's "dict" output
 
 _FLAGS = (
     pymupdf.TEXT_CLIP

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from markitai.document import Block
 
 HIDDEN_ROW, BOLD_ROW = 1, 2
 
 # A row's index, the displayed text of its cells from column A on, and its flags.
-Line: TypeAlias = tuple[int, list[str], int]
+type Line = tuple[int, list[str], int]
 
 _WIDE_ROW, _CELL_BYTES, _PADDING_BYTES = 1024, 8, 256
 _CELL_ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")

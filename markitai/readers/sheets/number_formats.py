@@ -5,9 +5,8 @@ import operator
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeAlias
 
-Formatter: TypeAlias = Callable[[float], str]
+type Formatter = Callable[[float], str]
 
 # Short dates follow the reader's locale, so they are given in the one spelling that all can read.
 _DATE, _TIME = "yyyy-mm-dd", "h:mm:ss"

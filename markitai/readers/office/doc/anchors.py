@@ -49,7 +49,7 @@ class Anchors:
     def stretches(self, part: Part, story: int, entry_size: int = 0) -> list[Stretch]:
         first, last = self._file.story_starts[story : story + 2]
         bounds = [min(first + bound, last) for bound in self._file.plex(part, entry_size)[0]]
-        return list(map(Stretch, bounds, bounds[1:]))
+        return list(map(Stretch, bounds, bounds[1:], strict=False))
 
     def margins(self) -> Iterator[tuple[Stretch, bool]]:
         """Each header and footer that is shown, and whether it is a footer."""

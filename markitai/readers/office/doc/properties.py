@@ -1,11 +1,9 @@
 """Word's formatting, stored as lists of changes ("sprms"): [MS-DOC] 2.2.5 and 2.6."""
 
-from typing import TypeAlias
-
 from markitai.readers.office.compound import u16
 
 # Operands of up to four bytes are numbers; longer ones are bytes.
-Properties: TypeAlias = dict[int, int | bytes]
+type Properties = dict[int, int | bytes]
 
 # Of characters.
 DELETED, FORM_DATA, BOLD, ITALIC, STRIKE, VANISHED = 0x0800, 0x0806, 0x0835, 0x0836, 0x0837, 0x083C

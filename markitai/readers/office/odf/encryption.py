@@ -77,7 +77,7 @@ def _unlock(data: bytes, entry: Element, password: str, most: int, source: Sourc
             packed = Cipher(Blowfish(key), CFB(vector)).decryptor().update(data)
         inflater = zlib.decompressobj(-zlib.MAX_WBITS)
         plain = inflater.decompress(packed, most)
-    except (InvalidTag, zlib.error):
+    except InvalidTag, zlib.error:
         return b""
     return plain if len(plain) == count(settings.get("size"), len(plain)) else b""
 

@@ -2,12 +2,11 @@
 
 import struct
 from contextlib import suppress
-from typing import TypeAlias
 
 from markitai.readers.office.art import Record
 from markitai.readers.office.compound import u16, u32
 
-Fields: TypeAlias = dict[str, int]
+type Fields = dict[str, int]
 
 _MASTER_STYLE = 0x0FA3
 _TABS = 0x100000

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Container, Iterator
 from functools import cache, cached_property
-from typing import TypeAlias
 
 from markitai.context import Context
 from markitai.errors import limit_exceeded
 from markitai.readers.office.codepages import CHARSET_PAGES, codec
 
-Control: TypeAlias = tuple[bytes, int | None]
-Node: TypeAlias = "str | bytes | Control | Group"  # bytes are binary data
+type Control = tuple[bytes, int | None]
+type Node = str | bytes | Control | Group  # bytes are binary data
 
 
 class Group(list[Node]):
@@ -21,10 +20,10 @@ class Group(list[Node]):
     def __init__(self) -> None:
         self.name, self.optional = b"", False
 
-    def groups(self, name: bytes | None = None) -> Iterator["Group"]:
+    def groups(self, name: bytes | None = None) -> Iterator[Group]:
         return (node for node in self if type(node) is Group and name in (None, node.name))
 
-    def find(self, name: bytes) -> "Group":
+    def find(self, name: bytes) -> Group:
         """The first such group at any depth, or an empty one."""
         for group in self.groups():
             if found := group if group.name == name else group.find(name):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import TypeAlias
 
 from markitai import document
 from markitai.context import Context
@@ -18,7 +17,7 @@ from markitai.readers.ooxml.lists import Depth
 from markitai.readers.ooxml.symbols import drawn_text, is_monospaced, is_symbol_font
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, WHITE, blends_in, warn_invisible
 
-Settings: TypeAlias = dict[bytes, int]
+type Settings = dict[bytes, int]
 
 _STYLE_BITS = {
     b"b": document.BOLD, b"i": document.ITALIC, b"strike": document.STRIKE,

@@ -4,7 +4,6 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
-from typing import TypeAlias
 
 from markitai.document import BOLD, Block, Paragraph, Row, Span, Table
 from markitai.readers.office.compound import u16
@@ -12,7 +11,7 @@ from markitai.readers.office.xls.workbook import Workbook
 from markitai.readers.sheets import Area
 
 # From a sheet's position and an area to the text of its cells, row by row.
-Lookup: TypeAlias = Callable[[int, Area], list[list[str]]]
+type Lookup = Callable[[int, Area], list[list[str]]]
 
 _SERIES, _TEXT, _LABEL, _LABEL_OWNER, _SOURCE = 0x1003, 0x100D, 0x1025, 0x1027, 0x1051
 _TITLE, _VALUE_AXIS, _CATEGORY_AXIS, _DEPTH_AXIS = 1, 2, 3, 7

@@ -73,7 +73,7 @@ class Parts:
         return total > 1000 and typed > 0.9 * total
 
     @cached_property
-    def backdrops(self) -> "Backdrops":
+    def backdrops(self) -> Backdrops:
         from markitai.readers.ooxml.docx.backdrops import Backdrops
 
         return Backdrops(self.package, self.main, self.root)

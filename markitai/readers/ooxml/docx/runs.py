@@ -1,7 +1,6 @@
 """The inside of a paragraph: text, links, fields, notes and what is anchored there."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 from markitai.document import CODE, Aside, Block, Inline, Math, NoteRef, Span
 from markitai.readers.ooxml.docx.drawings import Drawings
@@ -26,7 +25,7 @@ from markitai.readers.ooxml.symbols import drawn_text
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, blends_in, warn_invisible
 
 # Reads the blocks in an element of some part, on a background of some colour.
-ReadStory: TypeAlias = Callable[[str, Element, str], list[Block]]
+type ReadStory = Callable[[str, Element, str], list[Block]]
 
 _RUN, _TEXT, _RUN_PROPERTIES = W + "r", W + "t", W + "rPr"
 _TINY = 2 * LARGEST_UNREADABLE
@@ -206,7 +205,7 @@ class Runs:
 def _symbol(symbol: Element) -> str:
     try:
         character = chr(int(symbol.get(W + "char", ""), 16))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return ""
     drawn = drawn_text(character, symbol.get(W + "font", ""))
     return drawn if drawn.isprintable() else ""

@@ -1,7 +1,7 @@
 """Formatting, resolved through defaults, styles and what is set directly."""
 
 import re
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from markitai.document import BOLD, CODE, ITALIC, STRIKE, SUBSCRIPT, SUPERSCRIPT
 from markitai.readers.ooxml.names import FALSE, TRUE, W, attribute, child, children, integer
@@ -14,8 +14,8 @@ VANISHED = 64  # beside the bits of `Span.style`
 UNKNOWN = "?"  # a background that is not one known colour
 
 # How a run looks: style bits, size in half points, colour, shading, and symbol font.
-Look: TypeAlias = tuple[int, int, str, str, str]
-Role: TypeAlias = Literal["", "title", "code", "quote", "contents"]
+type Look = tuple[int, int, str, str, str]
+type Role = Literal["", "title", "code", "quote", "contents"]
 
 _TOGGLES = {
     W + "b": BOLD,

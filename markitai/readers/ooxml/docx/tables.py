@@ -1,7 +1,7 @@
 """Word tables as grids."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from markitai.document import Block, Cell, Paragraph
 from markitai.readers.ooxml.docx.styles import UNKNOWN, VAL, Styles, shading_colour
@@ -15,7 +15,7 @@ _ROW_PROPERTIES, _CELL_DELETED = W + "trPr", W + "cellDel"
 _WRAPPERS = {W + "sdt", W + "sdtContent", W + "customXml", W + "ins", W + "moveTo"}
 _WIDEST = 256  # columns for one cell; Word allows a table 63
 
-_Placed: TypeAlias = tuple[list[str | Cell], int, Cell]  # a cell with its row and column
+type _Placed = tuple[list[str | Cell], int, Cell]  # a cell with its row and column
 
 
 class _CellSettings(NamedTuple):

@@ -55,7 +55,7 @@ class _Mapping(NamedTuple):
         x, y, dx, dy = self
         return Box(box.left * x + dx, box.top * y + dy, box.right * x + dx, box.bottom * y + dy)
 
-    def into(self, group: Element) -> "_Mapping":
+    def into(self, group: Element) -> _Mapping:
         transform = transform_of(group)
         outer, inner = box_of(transform), box_of(transform, 2)
         if not outer or not inner or inner.right <= inner.left or inner.bottom <= inner.top:

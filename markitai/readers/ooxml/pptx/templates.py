@@ -66,7 +66,7 @@ def own_fill(shape: Element) -> Element | None:
 class Template:
     """A layout or a master. It is parsed only if a slide needs something from it."""
 
-    def __init__(self, package: Package, part: str, master: "Template | None") -> None:
+    def __init__(self, package: Package, part: str, master: Template | None) -> None:
         self.package, self.part, self.master = package, part, master
         self._inheritances: dict[Placeholder, Inheritance] = {}
 

@@ -111,7 +111,7 @@ def rewritten_records(
             package.context.tick()
             parser.feed(block)
             records: list[Element] = [
-                found for _, found in parser.read_events() if isinstance(found, Element)
+                found for _, found in parser.read_events() if etree.iselement(found)
             ]
             unbroken = 0 if records else unbroken + len(block)
             if unbroken > _LONGEST_RECORD:

@@ -62,13 +62,13 @@ class SharedStrings(NamedTuple):
     """The first strings are kept in memory, and any more in a scratch file."""
 
     first: list[str]
-    ends: "array[int]"  # where each of the others starts in the file, then where the last ends
+    ends: array[int]  # where each of the others starts in the file, then where the last ends
     path: Path | None
     coloured: dict[int, str]  # the markup of strings with runs in their own colour or size
     has_faint_runs: bool
 
     @contextmanager
-    def opened(self) -> Iterator["StringLookup"]:
+    def opened(self) -> Iterator[StringLookup]:
         if not self.path:
             yield StringLookup(self, None)
             return

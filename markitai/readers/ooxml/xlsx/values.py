@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import TypeAlias
 
 from lxml import etree
 
@@ -14,7 +13,7 @@ from markitai.readers.ooxml.xlsx.strings import StringLookup, decoded
 from markitai.readers.ooxml.xlsx.styles import Styles
 from markitai.readers.sheets.number_formats import fixed_point, formatter, general, text_pattern
 
-Show: TypeAlias = Callable[[str], str]
+type Show = Callable[[str], str]
 
 _ATTRIBUTE = re.compile(r' ([\w:]+)="([^"]*)"')
 _TRUTH = {"0": "FALSE", "1": "TRUE", "false": "FALSE", "true": "TRUE"}
