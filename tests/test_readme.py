@@ -54,3 +54,10 @@ def test_links_between_pages_lead_somewhere():
         prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+@pytest.mark.parametrize("name", ["README.md", "setup.sh", "setup.ps1", "pyproject.toml"])
+def test_every_way_to_install_asks_for_the_same_python(name):
+    wanted = (ROOT / ".python-version").read_text().strip()
+    asking = r"""(?:Python |--python"?,? "?|version ?= ?'?|requires-python = ">=)(3\.\d+)"""
+    assert set(re.findall(asking, (ROOT / name).read_text("utf-8"))) == {wanted}
