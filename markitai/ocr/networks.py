@@ -23,7 +23,7 @@ type Floats = NDArray[np.float32]
 
 LINE_HEIGHT = 48  # of a recogniser's input
 _RIVAL_ODDS = 20
-_DERIVED_VERSION = 1
+_DERIVED_VERSION = 2
 _CHECK_TEXT = "Illegal minimum: $1,807.56 (quickly fixed)"
 # With sound 8-bit kernels the mean change in a step's probability is about a fifth of this.
 _CHECK_TOLERANCE = 0.02

@@ -62,7 +62,8 @@ class _Graph:
         name = project.output[0]
         self._add("Transpose", [expand.input[0]], f"{name}/in", perm=[0, 2, 3, 1])
         self._add_pointwise(expand, f"{name}/in", f"{name}/wide")
-        self._add("Gelu", [f"{name}/wide"], f"{name}/active", domain=_RUNTIME_DOMAIN)
+        # The tanh form differs by less than the 8-bit rounding that follows, and is quicker.
+        self._add("FastGelu", [f"{name}/wide"], f"{name}/active", domain=_RUNTIME_DOMAIN)
         self._add_pointwise(project, f"{name}/active", f"{name}/out")
         self._add("Transpose", [f"{name}/out"], name, perm=[0, 3, 1, 2])
 
