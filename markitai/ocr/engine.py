@@ -138,11 +138,13 @@ class _Sheet:
         upright = [self.transcribe(strip).confidence for strip in longest]
         if not longest or sum(upright) > 0.95 * len(longest):
             return False
-        flipped = [
-            transcribe(cut_out(self.pixels, strip)[::-1, ::-1], self.recognizer).confidence
-            for strip in longest
-        ]
-        return sum(flipped) > max(sum(upright) + 0.05 * len(longest), 0.8 * len(longest))
+        doubt_allowed = len(longest) * (1 - max(fmean(upright) + 0.05, 0.8))
+        for strip in longest:
+            flipped = cut_out(self.pixels, strip)[::-1, ::-1]
+            doubt_allowed -= 1 - transcribe(flipped, self.recognizer).confidence
+            if doubt_allowed <= 0:
+                return False
+        return True
 
     def transcribe(self, strip: Strip) -> Transcript:
         if strip not in self._transcripts:

@@ -12,8 +12,6 @@ from markitai.ocr.pixels import Pixels, components, dark_mask, resized
 
 _LONGEST_INPUT = 2400  # attention costs the square of the length
 _CONFIDENCE_SAMPLES = 12
-_RUNNING_TEXT = 12 * LINE_HEIGHT  # a line at least this wide
-_NARROWING = 0.9
 
 
 class Transcript(NamedTuple):
@@ -64,7 +62,7 @@ def _without_neighbours(line: Pixels) -> Pixels:
 def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     if line.shape[1] > _LONGEST_INPUT:
         return _transcribe_halves(line, recognizer)
-    scores = recognizer.run(_narrowed(line))
+    scores = recognizer.run(line)
     labels = scores.argmax(axis=1)
     steps = np.flatnonzero((labels > 0) & (np.diff(labels, prepend=0) != 0))
     if not len(steps):
@@ -78,13 +76,6 @@ def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     near_spaces = (np.diff(spaces_so_far, prepend=0) > 0).tolist()
     rivals = recognizer.rivals(scores[np.ix_(steps, recognizer.plain)], least[steps])
     return Transcript(characters, positions.tolist(), confidence, near_spaces, rivals)
-
-
-def _narrowed(line: Pixels) -> Pixels:
-    """Time goes by width. Running text reads as well a little narrower; short entries do not."""
-    if line.shape[1] < _RUNNING_TEXT:
-        return line
-    return resized(line, round(line.shape[1] * _NARROWING / 8) * 8, LINE_HEIGHT)
 
 
 def _transcribe_halves(line: Pixels, recognizer: Recognizer) -> Transcript:

@@ -250,3 +250,10 @@ def test_a_model_is_given_even_a_tiny_picture(tmp_path):
 def test_plain_text_of_one_picture(tmp_path):
     context = Context(options(), tmp_path, tmp_path / "scratch")
     assert read_text(png(scan("<p>2 * 3 is [six]</p>")), context) == "2 * 3 is [six]"
+
+
+@pytest.mark.parametrize("size", range(8, 15))
+def test_thin_letters_that_repeat_are_all_read(tmp_path, size):
+    text = "A million little filters will still illuminate the parallel hall."
+    image = scan(f'<p style="font-family: sans-serif; font-size: {size}px">{text}</p>', 520, 50)
+    assert body(convert(saved(image, tmp_path / "a.png"), OCR)) == text
