@@ -23,6 +23,7 @@ type Floats = NDArray[np.float32]
 
 LINE_HEIGHT = 48  # of a recogniser's input
 _RIVAL_ODDS = 20
+_NEGLIGIBLE = 18  # scores this far below the best add under 0.0003 to a softmax, all together
 _DERIVED_VERSION = 2
 _CHECK_TEXT = "Illegal minimum: $1,807.56 (quickly fixed)"
 # With sound 8-bit kernels the mean change in a step's probability is about a fifth of this.
@@ -86,13 +87,16 @@ class Recognizer(Network):
             for labels, count in zip(ranking, counts, strict=True)
         ]
 
-    def probabilities(self, scores: Floats) -> Floats:
+    def probabilities(self, scores: Floats, labels: NDArray[np.intp]) -> Floats:
+        """At each step, that of its label."""
+        chosen: Floats = scores[np.arange(len(scores)), labels]
         if not self.quantized:
-            return scores
-        # Clipped, because denormal numbers are slow.
-        weights: Floats = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
-        weights /= weights.sum(axis=1, keepdims=True)
-        return weights
+            return chosen
+        best = scores.max(axis=1)
+        matters = np.flatnonzero(scores >= best[:, None] - _NEGLIGIBLE)
+        steps = matters // scores.shape[1]
+        totals = np.bincount(steps, np.exp(scores.flat[matters] - best[steps]))
+        return np.asarray(np.exp(chosen - best) / totals, np.float32)
 
 
 @cache
@@ -133,8 +137,8 @@ def fast_recognizer(original: Path, folder: Path) -> Recognizer:
 def _checked(derived: bytes) -> Recognizer | None:
     stored = np.load(io.BytesIO(derived))
     recognizer = Recognizer(stored["model"].tobytes(), quantized=True)
-    found = recognizer.probabilities(recognizer.run(stored["sample"]))
-    change = found[np.arange(len(found)), stored["labels"]] - stored["probabilities"]
+    found = recognizer.probabilities(recognizer.run(stored["sample"]), stored["labels"])
+    change = found - stored["probabilities"]
     return recognizer if np.abs(change).mean() < _CHECK_TOLERANCE else None
 
 

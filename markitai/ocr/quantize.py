@@ -27,8 +27,11 @@ def quantize(simplified: Path) -> bytes:
     kinds = [node.op_type for node in old]
     while index < len(old):
         if kinds[index : index + len(_BLOCK)] == _BLOCK and graph.is_wide(old[index]):
-            graph.add_block(old[index], old[index + len(_BLOCK) - 1])
-            index += len(_BLOCK)
+            expand, *_, project, after = old[index : index + len(_BLOCK) + 1]
+            ends = {expand.input[0], project.output[0]}
+            is_residual = after.op_type == "Add" and set(after.input) == ends
+            graph.add_block(expand, project, after if is_residual else None)
+            index += len(_BLOCK) + is_residual
         elif kinds[index:] == _HEAD:
             graph.add_head(*old[index:])
             break
@@ -58,14 +61,17 @@ class _Graph:
         _, channels, *kernel = self.tensors[convolution.input[1]].dims
         return kernel == [1, 1] and int(channels) >= _LEAST_CHANNELS
 
-    def add_block(self, expand: NodeProto, project: NodeProto) -> None:
-        name = project.output[0]
+    def add_block(self, expand: NodeProto, project: NodeProto, residual: NodeProto | None) -> None:
+        """With the residual added inside, the runtime folds both transposes into other steps."""
+        name = (residual or project).output[0]
         self._add("Transpose", [expand.input[0]], f"{name}/in", perm=[0, 2, 3, 1])
         self._add_pointwise(expand, f"{name}/in", f"{name}/wide")
         # The tanh form differs by less than the 8-bit rounding that follows, and is quicker.
         self._add("FastGelu", [f"{name}/wide"], f"{name}/active", domain=_RUNTIME_DOMAIN)
         self._add_pointwise(project, f"{name}/active", f"{name}/out")
-        self._add("Transpose", [f"{name}/out"], name, perm=[0, 3, 1, 2])
+        if residual:
+            self._add("Add", [f"{name}/in", f"{name}/out"], f"{name}/sum")
+        self._add("Transpose", [f"{name}/{'sum' if residual else 'out'}"], name, perm=[0, 3, 1, 2])
 
     def add_head(self, product: NodeProto, bias: NodeProto, softmax: NodeProto) -> None:
         """A softmax over 18,000 characters at every step is wasted: few steps need one."""

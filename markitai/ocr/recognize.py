@@ -68,7 +68,7 @@ def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     if not len(steps):
         return Transcript([], [], 0.0, [], [])
     sampled = steps[:: math.ceil(len(steps) / _CONFIDENCE_SAMPLES)]
-    confidence = float(recognizer.probabilities(scores[sampled]).max(axis=1).mean())
+    confidence = float(recognizer.probabilities(scores[sampled], labels[sampled]).mean())
     characters = [recognizer.alphabet[label] for label in labels[steps].tolist()]
     positions = (steps + 0.5) * line.shape[1] / len(labels)
     least = recognizer.least_rival(scores[np.arange(len(labels)), labels])
