@@ -4,12 +4,16 @@ import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from markitai import pictures
 from markitai.document import Picture
 from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
 from markitai.storage import remove_abandoned_scratch, write_atomically
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class Host:
@@ -55,7 +59,7 @@ class Context:
     def warn(self, code: str, message: str, *places: int | str, hint: str = "") -> None:
         self.notices.append(Notice(code, message, places, hint))
 
-    def picture(self, data: bytes, alt: str = "") -> Picture | None:
+    def picture(self, data: bytes | Image, alt: str = "") -> Picture | None:
         """Store a picture as an asset. None if it is filtered out, or unreadable (which warns)."""
         if self.options.output.text_only and not self.options.ocr.enabled:
             return None
@@ -66,7 +70,7 @@ class Context:
             self.warn("picture_skipped", "A picture that is damaged or too large was left out")
             return None
         if path and self.options.ocr.enabled:  # OCR needs the detail that shrinking loses
-            write_atomically(self.scratch() / path.name, data)
+            write_atomically(self.scratch() / path.name, pictures.uncompressed(data))
         return Picture(path, alt=alt) if path else None
 
     def attachment(self, data: bytes, extension: str) -> Path:
@@ -84,14 +88,21 @@ class Context:
         host.tick()
 
     def spread[Part, Outcome](
-        self, work: Callable[[Part, Context], Outcome], parts: Sequence[Part]
+        self,
+        work: Callable[[Part, Context], Outcome],
+        parts: Sequence[Part],
+        early: Callable[[Part], bool] = lambda _: False,
     ) -> list[Outcome]:
         """Do `work` on each part, here and on any idle core, and report progress as parts end.
 
         `work` is a module-level function; parts and outcomes are pickled when they travel.
+        Parts that are `early` start before the others; the outcomes keep the order of the parts.
         """
         blank = Context(self.options, self.assets_dir, self.scratch_root, depth=self.depth)
-        finished = host.map(_work_on_part, [(work, part, blank) for part in parts])
+        turns = sorted(range(len(parts)), key=lambda index: not early(parts[index]))
+        tasks = [(work, parts[index], blank) for index in turns]
+        by_index = dict(zip(turns, host.map(_work_on_part, tasks), strict=True))
+        finished = [by_index[index] for index in range(len(parts))]
         self.notices += (notice for _, notices in finished for notice in notices)
         return [outcome for outcome, _ in finished]
 

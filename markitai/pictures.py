@@ -38,13 +38,15 @@ def is_too_small(width: int, height: int, options: ImageOptions) -> bool:
     return width < least.min_width or height < least.min_height or width * height < least.min_area
 
 
-def store_picture(data: bytes, folder: Path, options: Options) -> Path | None:
+def store_picture(picture: bytes | Image, folder: Path, options: Options) -> Path | None:
     """The stored file, or None for a picture too small to be content."""
+    data = picture if isinstance(picture, bytes) else b""
     if extension := _vector_extension(data):
         return store_asset(data, extension, folder)
     settings = options.image
     try:
-        image = open_picture(data, options.limits.max_pixels)
+        most = options.limits.max_pixels
+        image = open_picture(picture, most) if isinstance(picture, bytes) else picture
         if is_too_small(*image.size, settings):
             return None
         oversized = image.width > settings.max_width or image.height > settings.max_height
@@ -55,6 +57,14 @@ def store_picture(data: bytes, folder: Path, options: Options) -> Path | None:
     except (OSError, ValueError, SyntaxError, EOFError) as error:  # what Pillow's decoders raise
         raise UnreadablePicture(str(error)) from error
     return store_asset(data, extension, folder)
+
+
+def uncompressed(picture: bytes | Image) -> bytes:
+    """A file's bytes as they are, or pixels in a format that costs nothing to write."""
+    if isinstance(picture, bytes):
+        return picture
+    picture.save(output := io.BytesIO(), "TIFF")
+    return output.getvalue()
 
 
 def open_picture(data: bytes, max_pixels: int) -> Image:
@@ -98,7 +108,9 @@ def _encode(image: Image, settings: ImageOptions, *, shrink: bool) -> tuple[byte
     if image.mode.startswith("I;16"):
         image = image.point(lambda value: value / 256)
     grey = image.mode in ("1", "L") or image.mode.startswith("I")
-    image = image.convert("RGBA" if transparent else "L" if grey else "RGB")
+    mode = "RGBA" if transparent else "L" if grey else "RGB"
+    if shrink or image.mode != mode:  # a copy, as the caller's pixels must stay whole
+        image = image.convert(mode)
     if shrink:
         image.thumbnail(bounds, Image.Resampling.BILINEAR)
     output = io.BytesIO()

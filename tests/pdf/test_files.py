@@ -1,8 +1,10 @@
 import random
+import re
 
 import pymupdf
 import pytest
 
+from markitai import context
 from markitai.document import Picture, page_starts, walk_inlines
 from markitai.errors import MarkitaiError
 from tests.pdf.pages import PROSE, append_content, new_pdf, picture, prose, put, reading
@@ -206,3 +208,23 @@ def test_ligatures_that_map_to_one_letter_are_spelt_by_their_names(wrong_map):
         pdf.update_stream(cmap, b"begincmap %s %s endcmap" % (codes, wrong_map))
         pdf.xref_set_key(font, "ToUnicode", f"{cmap} 0 R")
     assert reading(pdf).markdown == "The Pacific"
+
+
+def test_a_large_picture_near_the_end_is_started_first_and_keeps_its_place(monkeypatch):
+    pdf = book()
+    pdf[6].insert_image((72, 300, 500, 700), stream=picture((1400, 1200), "JPEG"))
+    alone, started = reading(pdf), []
+
+    class TwoCores(context.Host):
+        cores = 2
+
+        def map(self, work, parts):
+            started.extend(part.numbers for _, part, _ in parts)
+            return super().map(work, parts)
+
+    monkeypatch.setattr(context, "host", TwoCores())
+    shared = reading(pdf)
+    assert started == [[7], [1, 2], [3, 4], [5], [6], [8]]
+    without_folders = [re.sub(r"\(\S+/", "(", each.markdown) for each in (alone, shared)]
+    assert without_folders[0] == without_folders[1]
+    assert "Gorse grows here.\n\n![" in shared.markdown

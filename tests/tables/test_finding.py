@@ -44,6 +44,19 @@ def test_hairlines_with_room_for_a_miter_are_not_boxes(tmp_path):
     assert texts(found) == HARVEST
 
 
+@pytest.mark.parametrize("width", [2, 3, 4])
+def test_thick_rules_part_cells_at_their_middle(tmp_path, width):
+    sheet = Sheet()
+    sheet.rows(HARVEST)
+    for y in range(100, 181, 16):
+        sheet.page.draw_line((72, y), (472, y), width=width, lineJoin=1)
+    for x in range(72, 473, 100):
+        sheet.page.draw_line((x, 100), (x, 180), width=width, lineJoin=1)
+    (found,) = find_tables(sheet.pages(tmp_path)[0])
+    assert [round(edge) for edge in found.columns] == [72, 172, 272, 372, 472]
+    assert texts(found) == HARVEST
+
+
 def test_a_table_to_fill_in_keeps_its_blank_cells(tmp_path):
     rows = [["Sample", "Mass", "Colour"], ["Clay", "", ""], ["", "", ""], ["Sand", "", ""]]
     sheet = Sheet()

@@ -1,8 +1,6 @@
 """PDF: ranges of pages are laid out on any idle core, then assembled into one document."""
 
-import math
 import re
-from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -26,10 +24,9 @@ from markitai.readers.pdf.opening import (
     load_page,
     open_pdf,
 )
+from markitai.readers.pdf.ranges import divide, heavy_last_pages
 from markitai.source import Source
 
-_SHORTEST_RANGE = 2  # pages
-_LONGEST_RANGE = 50
 _MOST_PAGES_OPEN = 100  # MuPDF keeps what it has parsed until the file is closed
 _MOST_BYTES_SENT = 4 << 20
 _UNDECODED_LINE = re.compile("\ufffd\ufffd|^[\ufffd ]+$")
@@ -50,7 +47,7 @@ class _File:
         return _File, (self._source,)
 
     def opened(self, pages: int, context: Context) -> tuple[pymupdf.Document, PictureStore]:
-        if self._pdf is None or self._pages_read >= _MOST_PAGES_OPEN:
+        if self._pdf is None or (pages and self._pages_read >= _MOST_PAGES_OPEN):
             self.close()
             self._pdf = open_pdf(self._source, context.options.password)
         self._store = self._store or PictureStore(context)
@@ -81,10 +78,10 @@ def read(source: Source, context: Context) -> Document:
         document.confidential = bool(
             context.options.password and (pdf.metadata or {}).get("encryption")
         )
-        outline = catalog.read_outline(pdf)
         if pdf.is_repaired:
             context.warn("damaged", "The PDF is damaged and was repaired; content may be missing")
         pages = _read_pages(file, count, context)
+        outline = catalog.read_outline(file.opened(0, context)[0])  # its pages are parsed by now
     if not any(page.pieces for page in pages) and any(n.code == "damaged" for n in context.notices):
         raise damaged(source.name, "none of its pages can be read")
     document.blocks = assemble(pages, outline)
@@ -105,20 +102,13 @@ def _read_pages(file: _File, count: int, context: Context) -> list[LaidPage]:
     wanted = context.selected_pages(count)
     samples = _samples(wanted, count, context)
     is_slow = context.options.ocr.enabled or context.options.accurate
-    parts = _divide(sorted({*wanted, *samples}), is_slow=is_slow)
+    numbers, cores = sorted({*wanted, *samples}), contexts.host.cores
+    is_shared = cores > 1 and len(numbers) > 2 and not is_slow
+    heavy = heavy_last_pages(file.opened(0, context)[0], numbers) if is_shared else set()
+    parts = divide(numbers, cores, heavy, is_slow=is_slow)
     ranges = [_Range(file, part, samples, count) for part in parts]
-    return [page for part in context.spread(_read_range, ranges) for page in part]
-
-
-def _divide(numbers: list[int], *, is_slow: bool) -> Iterator[list[int]]:
-    """Ranges that get shorter towards the end, so that all cores finish together."""
-    cores = contexts.host.cores
-    start = 0
-    while (left := len(numbers) - start) > 0:
-        share = math.ceil(left / (2 * cores)) if cores > 1 else left
-        length = 2 if is_slow else min(max(share, _SHORTEST_RANGE), _LONGEST_RANGE)
-        yield numbers[start : start + length]
-        start += length
+    laid = context.spread(_read_range, ranges, early=lambda part: part.numbers[0] in heavy)
+    return [page for part in laid for page in part]
 
 
 def _samples(wanted: list[int], count: int, context: Context) -> frozenset[int]:

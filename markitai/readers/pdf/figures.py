@@ -69,7 +69,7 @@ class PictureStore:
             if image.w() * image.h() <= context.options.limits.max_pixels:
                 is_plain = orientation == _UPRIGHT and not image.m_internal.mask
                 data = (_original_jpeg(image) or _bilevel_png(image)) if is_plain else None
-                return context.picture(data or _uncompressed(image, orientation))
+                return context.picture(data or _as_shown(image, orientation))
         except mupdf.FzErrorBase:
             pass
         message = "A picture that is damaged or too large was left out"
@@ -136,7 +136,8 @@ def _masked(picture: Image.Image, mask: Image.Image) -> Image.Image:
 
     if mask.getextrema() == (255, 255):
         return picture
-    mask = mask.resize(picture.size)
+    if mask.size != picture.size:
+        mask = mask.resize(picture.size)
     sample, shown = (each.resize((64, 64), Image.Resampling.NEAREST) for each in (picture, mask))
     if not shown.getbbox() or ImageStat.Stat(sample.convert("L"), shown).extrema[0][0] > 200:
         picture.putalpha(mask)
@@ -146,8 +147,8 @@ def _masked(picture: Image.Image, mask: Image.Image) -> Image.Image:
     return paper
 
 
-def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
-    """In a format that costs nothing to write; the picture options decide the stored format."""
+def _as_shown(image: mupdf.FzImage, orientation: int) -> bytes | Image.Image:
+    """Pixels, whose stored format the picture options decide, or line art as a PNG."""
     from PIL import Image, ImageOps
 
     picture = _decoded(image)
@@ -159,8 +160,7 @@ def _uncompressed(image: mupdf.FzImage, orientation: int) -> bytes:
         picture = picture.convert("1", dither=Image.Dither.NONE)
     if orientation != _UPRIGHT:
         picture = picture.transpose(Image.Transpose(orientation))
-    output = io.BytesIO()
-    # One bit a pixel compresses in no time, and a PNG is stored as it is.
-    kind = {"1": "PNG", "L": "BMP", "RGB": "BMP"}.get(picture.mode, "TIFF")
-    picture.save(output, kind, compress_level=1)
+    if picture.mode != "1":
+        return picture
+    picture.save(output := io.BytesIO(), "PNG", compress_level=1)
     return output.getvalue()

@@ -12,6 +12,7 @@ import pymupdf
 from markitai.layout.page import Box, Shape
 
 _THIN = 3.6  # bounds this narrow are close enough to the line in them
+_THICKEST = 6.5  # such a straight line's bounds are too narrow to be a frame around text
 _LEVEL = 1.0  # how far the ends of a straight rule may differ
 _MOST_STROKES = 20_000  # a page with more is a map or a plot, and a second pass would be slow
 
@@ -27,6 +28,10 @@ def with_exact_strokes(pdf_page: pymupdf.Page, shapes: list[Shape]) -> list[Shap
     ]
     if len(vague) > _MOST_STROKES or (len(vague) < 2 and all(s.is_rectangle for s in vague)):
         return shapes
+    if all(map(_is_thick_line, vague)):
+        for shape in vague:
+            shape.box = _middle_line(shape.box)
+        return shapes
     strokes = list(_strokes(pdf_page))
     if pdf_page.rotation:
         turn = pdf_page.rotation_matrix
@@ -34,6 +39,24 @@ def with_exact_strokes(pdf_page: pymupdf.Page, shapes: list[Shape]) -> list[Shap
             left, top, right, bottom = pymupdf.Rect(stroke.box) * turn
             stroke.box = left, top, right, bottom
     return [shape for shape in shapes if not shape.stroked] + strokes
+
+
+def _is_thick_line(shape: Shape) -> bool:
+    left, top, right, bottom = shape.box
+    short, long = sorted((right - left, bottom - top))
+    return shape.is_rectangle and short <= _THICKEST and long > 1.5 * short
+
+
+def _middle_line(box: Box) -> Box:
+    """A line's bounds reach equally far on all its sides."""
+    left, top, right, bottom = box
+    reach = min(right - left, bottom - top) / 2
+    return (
+        left + reach,
+        top + reach,
+        max(right - reach, left + reach),
+        max(bottom - reach, top + reach),
+    )
 
 
 def _strokes(pdf_page: pymupdf.Page) -> Iterator[Shape]:
