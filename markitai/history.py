@@ -35,7 +35,7 @@ _unwritten_origins: OrderedDict[str, bytes] = OrderedDict()
 
 
 class _Setting(NamedTuple):
-    """What is the same for all the items of a batch."""
+    """What is the same from one conversion to the next."""
 
     options: Options
     scope: str
@@ -49,7 +49,7 @@ _setting: _Setting | None = None
 def record(job: Job, outcome: Outcome) -> None:
     global _setting
     options, setting = job.options, _setting
-    if not setting or setting.options is not options:
+    if not setting or setting.options != options:
         folder = str(_folder(options))
         setting = _setting = _Setting(options, scope_of(options), variant_of(options), folder)
     source = job.label if isinstance(outcome, MarkitaiError) else outcome.source

@@ -180,3 +180,12 @@ class Options(NamedTuple):
 
     def __repr__(self) -> str:
         return "Options(...)"  # it holds passwords and keys
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Options go to a worker with every call, and most sections are at their defaults."""
+        fields = zip(self._fields, self, self._field_defaults.values(), strict=True)
+        return _options_from, ({name: value for name, value, usual in fields if value != usual},)
+
+
+def _options_from(fields: dict[str, Any]) -> Options:
+    return Options(**fields)

@@ -1,6 +1,7 @@
 """Pickled messages over a pair of pipes."""
 
 import pickle
+from collections.abc import Iterator
 from typing import IO, Any
 
 
@@ -16,3 +17,11 @@ def receive(pipe: IO[bytes]) -> bytes | None:
     size = int.from_bytes(pipe.read(8), "little")
     data = pipe.read(size)
     return data if size and len(data) == size else None
+
+
+def whole_messages(unread: bytearray) -> Iterator[bytes]:
+    """Take the messages that have fully arrived from the front of what was read so far."""
+    while len(unread) >= (end := 8 + int.from_bytes(unread[:8], "little")):
+        message = bytes(memoryview(unread)[8:end])
+        del unread[:end]
+        yield message

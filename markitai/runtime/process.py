@@ -6,8 +6,9 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any
 
 from markitai.errors import MarkitaiError
 from markitai.runtime import channel
@@ -18,6 +19,7 @@ _START = (
     "import sys; sys.path[:] = sys.argv[3:]; "
     "from markitai.runtime.worker import main; main(*map(int, sys.argv[1:3]))"
 )
+_PIPE_BYTES = 1 << 16
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -39,7 +41,6 @@ class WorkerProcess:
         self.busy = False  # a call was sent and its answer has not come
         self.unheard = 0  # calls whose answers nobody waits for
         self.retiring = False
-        self._loop = asyncio.get_running_loop()
         self._inbox: asyncio.Queue[bytes | None] = asyncio.Queue()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, str(cores), str(os.getpid()), *_import_path()],
@@ -51,7 +52,8 @@ class WorkerProcess:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.pid = self._process.pid
-        threading.Thread(target=self._listen, daemon=True).start()
+        assert self._process.stdout
+        _listen(self._process.stdout, self._inbox.put_nowait)
 
     def has_ended(self) -> bool:
         return not self.alive or self._process.poll() is not None
@@ -101,10 +103,32 @@ class WorkerProcess:
             assert self._process.stdin
             self._process.stdin.close()
 
-    def _listen(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as pipe, suppress(RuntimeError):  # the loop may have closed
-            while (data := channel.receive(pipe)) is not None:
-                self._loop.call_soon_threadsafe(self._inbox.put_nowait, data)
-                del data
-            self._loop.call_soon_threadsafe(self._inbox.put_nowait, None)
+
+def _listen(pipe: IO[bytes], deliver: Callable[[bytes | None], None]) -> None:
+    """Deliver each message on the event loop, and None when the worker is gone."""
+    loop = asyncio.get_running_loop()
+    unread = bytearray()
+
+    def take(data: bytes) -> None:
+        unread.extend(data)
+        for message in channel.whole_messages(unread):
+            deliver(message)
+        if not data:
+            deliver(None)
+
+    def read() -> None:
+        take(data := os.read(pipe.fileno(), _PIPE_BYTES))
+        if not data:
+            loop.remove_reader(pipe)
+            pipe.close()
+
+    def read_in_thread() -> None:
+        with pipe, suppress(RuntimeError):  # the loop may have closed
+            while data := os.read(pipe.fileno(), _PIPE_BYTES):
+                loop.call_soon_threadsafe(take, data)
+            loop.call_soon_threadsafe(take, b"")
+
+    if sys.platform == "win32":  # its loop cannot watch such a pipe
+        threading.Thread(target=read_in_thread, daemon=True).start()
+    else:
+        loop.add_reader(pipe, read)

@@ -36,7 +36,7 @@ _WARM_MODULES = (
     "markitai.conversion",
     "pymupdf",
     "markitai.readers.pdf",
-    "markitai.readers.ooxml.docx",
+    *(f"markitai.readers.ooxml.{kind}" for kind in ("docx", "pptx", "xlsx")),
     "hashlib",
     "tempfile",
     "PIL.ImageOps",
@@ -52,11 +52,13 @@ def build(service: Service) -> Server[Any]:
 
     tidier = Tidier()
 
+    def warm_up() -> None:
+        service.pipeline.pool.warm_up(_WARM_MODULES, _WARM_WORKERS)
+        librarian_of(service).warm_up()
+
     @asynccontextmanager
     async def lifespan(_: Server[Any]) -> AsyncIterator[None]:
-        warming = asyncio.get_running_loop().call_later(
-            _WARM_AFTER_SECONDS, service.pipeline.pool.warm_up, _WARM_MODULES, _WARM_WORKERS
-        )
+        warming = asyncio.get_running_loop().call_later(_WARM_AFTER_SECONDS, warm_up)
         try:
             yield
         finally:

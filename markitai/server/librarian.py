@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from markitai.options import Options
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 20  # clients end a call at about 60
 _IDLE_SECONDS = 1.0
-_SLOW_SECONDS = 0.15
 _TURN_SECONDS = 0.03  # of tending
 _GRACE_SECONDS = 0.15  # for a turn to end: stopping it costs a warm worker
 
@@ -40,20 +40,22 @@ class Librarian:
 
         return Searcher(self.library, _PATIENCE_SECONDS)
 
+    def warm_up(self) -> None:
+        """Load what the first long reply and the first search will need."""
+        for module in ("overview", "scopes"):
+            import_module(f"markitai.library.{module}")
+
     @contextmanager
     def converting(self, options: Options) -> Iterator[None]:
-        """A slow conversion leaves the server free to load what the first search will need."""
         later = asyncio.get_running_loop().call_later
-        timers = [later(_SLOW_SECONDS, lambda: self.searcher)]
-        if self._tending:
-            timers.append(later(_GRACE_SECONDS, self._tending.cancel))
+        grace = self._tending and later(_GRACE_SECONDS, self._tending.cancel)
         self._converting += 1
         try:
             yield
         finally:
             self._converting -= 1
-            for timer in timers:
-                timer.cancel()
+            if grace:
+                grace.cancel()
             self.tend_when_idle(options)
 
     def tend_when_idle(self, options: Options, *, postpone: bool = True) -> None:
