@@ -2,6 +2,7 @@
 
 import os
 import sys
+from _thread import allocate_lock
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -17,6 +18,7 @@ _MACHINE_PREFIX = DRAFT_PREFIX + _MACHINE
 _SCRATCH_PREFIX = f"markitai-scratch-{_MACHINE}"
 
 _open_drafts: set[Path] = set()
+_opening = allocate_lock()
 
 
 def write_failed(path: Path, error: OSError) -> MarkitaiError:
@@ -36,11 +38,12 @@ def draft(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
     path = folder / f"{_MACHINE_PREFIX}{os.getpid()}-{os.urandom(6).hex()}"
     _open_drafts.add(path)
     try:
-        try:
-            stream = path.open("xb")
-        except FileNotFoundError:
-            folder.mkdir(parents=True, exist_ok=True)
-            stream = path.open("xb")
+        with _opening:
+            try:
+                stream = path.open("xb")
+            except FileNotFoundError:
+                folder.mkdir(parents=True, exist_ok=True)
+                stream = path.open("xb")
         with stream:
             yield path, stream
     except OSError as error:
@@ -79,6 +82,7 @@ def scratch_name(prefix: str | None = None) -> Path:
 
 def abandon_work(owner: int) -> None:
     """For a worker whose parent died: delete its own drafts and the parent's scratch folders."""
+    _opening.acquire(timeout=1)  # for good: the thread that converts must not begin another draft
     _remove_scratch(lambda process_id: process_id == owner)
     for path in list(_open_drafts):
         with suppress(OSError):

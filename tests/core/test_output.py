@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -131,3 +133,18 @@ def test_an_edited_source_replaces_its_own_kept_base_and_no_other(tmp_path):
 )
 def test_credentials_go_however_carelessly_they_were_typed(given, shown):
     assert public_url(given) == shown
+
+
+def test_no_draft_is_begun_once_the_work_is_abandoned(tmp_path):
+    script = """
+import os, sys, threading, pathlib
+from markitai import storage
+storage.abandon_work(0)
+late = threading.Thread(target=storage.write_atomically, args=(pathlib.Path(sys.argv[1]), b""))
+late.start()
+late.join(0.2)
+os._exit(0)
+"""
+    (folder := tmp_path / "out").mkdir()
+    subprocess.run([sys.executable, "-c", script, folder / "late.md"], check=True)
+    assert list(folder.iterdir()) == []
