@@ -98,8 +98,9 @@ def _check_ocr(options: Options, fix: bool) -> Finding:
 
     needed = options.ocr.enabled
     try:
+        from markitai.ocr.engine import load_recognizer
+        from markitai.ocr.fast import FastRecognizer
         from markitai.ocr.networks import detector
-        from markitai.ocr.pages import load_recognizer
 
         script = script_of(options.ocr.lang)
         needed |= script != BUILT_IN
@@ -116,7 +117,8 @@ def _check_ocr(options: Options, fix: bool) -> Finding:
         return _missing(error, needed=needed)
     if script != BUILT_IN:
         return Finding("ok", str(model_files.find_recognizer(script, options)))
-    form = "8-bit" if recognizer.quantized else "full precision, as 8-bit is inexact on this CPU"
+    is_fast = isinstance(recognizer, FastRecognizer)
+    form = "8-bit" if is_fast else "full precision, as 8-bit is inexact on this CPU"
     return Finding("ok", f"Latin, Chinese and Japanese, offline ({form}).")
 
 

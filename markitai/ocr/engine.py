@@ -1,6 +1,8 @@
 """From pixels to a `Reading`: detect, set upright, recognise, measure."""
 
 import math
+from collections.abc import Iterator
+from itertools import chain
 from statistics import fmean
 
 import cv2
@@ -8,10 +10,13 @@ import numpy as np
 
 from markitai.context import Context
 from markitai.layout.boxes import overlap
+from markitai.ocr import model_files
 from markitai.ocr.detect import Strip, find_small_print, find_strips
+from markitai.ocr.fast import fast_recognizer
 from markitai.ocr.ink import measure
+from markitai.ocr.languages import BUILT_IN, script_of
 from markitai.ocr.marks import Marks
-from markitai.ocr.networks import LINE_HEIGHT, Recognizer
+from markitai.ocr.networks import LINE_HEIGHT, Recognizer, plain_recognizer
 from markitai.ocr.pixels import Pixels, dark_mask
 from markitai.ocr.reading import ASCENT, DESCENT, Reading, TextLine
 from markitai.ocr.recognize import Transcript, cut_out, transcribe
@@ -21,15 +26,25 @@ from markitai.ocr.strays import read_stray
 
 _LEAST_CONFIDENCE, _LEAST_CONFIDENCE_ALONE = 0.5, 0.7
 _SURE = 0.9
+_SHARES = 4
 _LARGE = 2_500_000  # pixels; the first look at more than this can blur lines together
 
 
-def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Reading:
-    sheet = _Sheet(pixels, find_strips(pixels, context), recognizer)
-    transcripts = sheet.transcribe_all(context)
+def load_recognizer(context: Context) -> Recognizer:
+    script = script_of(context.options.ocr.lang)
+    path = model_files.obtain_recognizer(script, context)
+    if script == BUILT_IN:
+        return fast_recognizer(path, model_files.models_dir(context.options))
+    return plain_recognizer(path)
+
+
+def read_pixels(pixels: Pixels, context: Context) -> Reading:
+    recognizer = load_recognizer(context)
+    sheet = _Sheet(pixels, find_strips(pixels, context), recognizer, context)
+    transcripts = sheet.transcribe_all()
     if pixels.size > _LARGE and sheet.is_clotted():
-        closer = _Sheet(pixels, find_small_print(pixels, context), recognizer)
-        found = closer.transcribe_all(context)
+        closer = _Sheet(pixels, find_small_print(pixels, context), recognizer, context)
+        found = closer.transcribe_all()
         if _sure_characters(found) > _sure_characters(transcripts):
             sheet, transcripts = closer, found
     respelled = zip(sheet.strips, respell(transcripts), strict=True)
@@ -49,6 +64,19 @@ def read_pixels(pixels: Pixels, recognizer: Recognizer, context: Context) -> Rea
     return Reading(width, height, lines, rules, illustrations, sheet.turns, skew, doubtful)
 
 
+def _shrinking_parts(lines: list[Pixels]) -> Iterator[list[Pixels]]:
+    """Few enough that a page does not wake every core, and small at the end so that none waits."""
+    while lines:
+        count = math.ceil(len(lines) / _SHARES)
+        yield lines[:count]
+        lines = lines[count:]
+
+
+def _transcribe_lines(lines: list[Pixels], context: Context) -> list[Transcript]:
+    recognizer = load_recognizer(context)
+    return [transcribe(line, recognizer) for line in lines]
+
+
 def _sure_characters(transcripts: list[Transcript]) -> int:
     return sum(len(each.text) for each in transcripts if each.confidence > _SURE)
 
@@ -61,27 +89,41 @@ def _lies_on(upper: Strip, lower: Strip) -> bool:
 class _Sheet:
     """A picture with its strips. Lines are cut from the unlevelled pixels, to blur them once."""
 
-    def __init__(self, pixels: Pixels, strips: list[Strip], recognizer: Recognizer) -> None:
+    def __init__(
+        self, pixels: Pixels, strips: list[Strip], recognizer: Recognizer, context: Context
+    ) -> None:
         self.pixels = pixels
         self.strips = strips
         self.recognizer = recognizer
         self.turns = 0
         self.skew = 0.0
+        self._context = context
+        self._cut_outs: dict[Strip, Pixels] = {}
         self._transcripts: dict[Strip, Transcript] = {}
 
-    def transcribe_all(self, context: Context) -> list[Transcript]:
+    def transcribe_all(self) -> list[Transcript]:
         self._set_upright()
-        for strip in self.strips:
-            self.transcribe(strip)
-            context.tick()
+        self._transcribe_on_idle_cores(self.strips)
         self.strips = [strip for strip in self.strips if not self._is_dotted_line(strip)]
         return list(map(self.transcribe, self.strips))
+
+    def _transcribe_on_idle_cores(self, strips: list[Strip]) -> None:
+        unread = [strip for strip in strips if strip not in self._transcripts]
+        unread.sort(key=lambda strip: -strip.length)
+        parts = list(_shrinking_parts(list(map(self._cut_out, unread))))
+        found = self._context.spread(_transcribe_lines, parts)
+        self._transcripts.update(zip(unread, chain.from_iterable(found), strict=True))
+
+    def _cut_out(self, strip: Strip) -> Pixels:
+        if strip not in self._cut_outs:
+            self._cut_outs[strip] = cut_out(self.pixels, strip)
+        return self._cut_outs[strip]
 
     def _is_dotted_line(self, strip: Strip) -> bool:
         """Leaders and dashed rules read as badly as a foreign script, but their ink is flat."""
         if strip.length < 4 or any(map(str.isalnum, self.transcribe(strip).text)):
             return False
-        ink = dark_mask(cut_out(self.pixels, strip)).mean(axis=1)
+        ink = dark_mask(self._cut_out(strip)).mean(axis=1)
         return bool((np.abs(ink - ink[0]) > 0.05).mean() < 0.3)
 
     def is_clotted(self) -> bool:
@@ -131,16 +173,18 @@ class _Sheet:
         self.pixels = np.asarray(cv2.rotate(self.pixels, cv2.ROTATE_90_COUNTERCLOCKWISE))
         self.strips = [Strip(s.y, width - s.x, s.height, s.width, *s[4:]) for s in self.strips]
         self.turns += 1
+        self._cut_outs.clear()
         self._transcripts.clear()
 
     def _is_upside_down(self) -> bool:
         longest = sorted(self.strips, key=lambda strip: strip.height - strip.width)[:3]
+        self._transcribe_on_idle_cores(longest)
         upright = [self.transcribe(strip).confidence for strip in longest]
         if not longest or sum(upright) > 0.95 * len(longest):
             return False
         doubt_allowed = len(longest) * (1 - max(fmean(upright) + 0.05, 0.8))
         for strip in longest:
-            flipped = cut_out(self.pixels, strip)[::-1, ::-1]
+            flipped = self._cut_out(strip)[::-1, ::-1]
             doubt_allowed -= 1 - transcribe(flipped, self.recognizer).confidence
             if doubt_allowed <= 0:
                 return False
@@ -148,7 +192,7 @@ class _Sheet:
 
     def transcribe(self, strip: Strip) -> Transcript:
         if strip not in self._transcripts:
-            self._transcripts[strip] = transcribe(cut_out(self.pixels, strip), self.recognizer)
+            self._transcripts[strip] = transcribe(self._cut_out(strip), self.recognizer)
         return self._transcripts[strip]
 
     def read(self, strip: Strip, transcript: Transcript) -> TextLine | None:
@@ -161,7 +205,7 @@ class _Sheet:
             return None
         if is_lost(strip, transcript) and not any(map(str.isalnum, transcript.text)):
             return None
-        cut = cut_out(self.pixels, strip)
+        cut = self._cut_out(strip)
         ink = measure(cut, transcript)
         across, down = strip.width / cut.shape[1], strip.height / LINE_HEIGHT
         x, y = self._level_point(strip.x, strip.y)

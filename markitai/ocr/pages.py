@@ -1,6 +1,5 @@
 """OCR as readers use it: the right recogniser, stored results and warnings."""
 
-import io
 from collections.abc import Callable
 
 import numpy as np
@@ -10,21 +9,13 @@ from markitai.context import Context
 from markitai.document import Picture
 from markitai.layout.boxes import holds_middle
 from markitai.layout.page import Page
-from markitai.ocr import model_files, networks, store
+from markitai.ocr import model_files, store
 from markitai.ocr.engine import read_pixels
 from markitai.ocr.frames import on_paper
-from markitai.ocr.languages import BUILT_IN, OTHER_SCRIPTS, script_of
+from markitai.ocr.languages import OTHER_SCRIPTS, script_of
 from markitai.ocr.pixels import Pixels, grey_pixels
 from markitai.ocr.reading import Reading
 from markitai.ocr.typeset import points_per_pixel, typeset
-
-
-def load_recognizer(context: Context) -> networks.Recognizer:
-    script = script_of(context.options.ocr.lang)
-    path = model_files.obtain_recognizer(script, context)
-    if script == BUILT_IN:
-        return networks.fast_recognizer(path, model_files.models_dir(context.options))
-    return networks.plain_recognizer(path)
 
 
 def recognize(pixels: Pixels, context: Context, *places: int, secret: bool = False) -> Reading:
@@ -37,7 +28,7 @@ def recognize(pixels: Pixels, context: Context, *places: int, secret: bool = Fal
         entry = store.entry_path(options, identity, np.ascontiguousarray(pixels).data)
         reading = None if options.cache.no_cache else store.load(entry)
     if reading is None:
-        reading = read_pixels(pixels, load_recognizer(context), context)
+        reading = read_pixels(pixels, context)
         if entry:
             store.save(entry, reading, options)
     if reading.doubtful:
@@ -95,11 +86,8 @@ def store_illustrations(
 
 
 def stored(image: Image.Image, context: Context) -> Picture | None:
-    if context.options.output.text_only:
-        return None
-    encoded = io.BytesIO()  # in a format that the picture options then replace
-    image.save(encoded, "BMP")
-    return context.picture(encoded.getvalue())
+    image.info.clear()  # its source's orientation and transparency are already applied
+    return None if context.options.output.text_only else context.picture(image)
 
 
 def warn_no_text(context: Context, *places: int) -> None:

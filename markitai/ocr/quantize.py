@@ -1,4 +1,4 @@
-"""Rewrite a PP-OCRv6 network so that most of its arithmetic is 8-bit.
+"""Rewrite the PP-OCRv6 recogniser so that most of its arithmetic is 8-bit.
 
 Two thirds of the work is in blocks of pointwise convolution, GELU, pointwise convolution. Those
 are matrix products once channels come last, and ONNX Runtime quantises a product's input as it
@@ -12,18 +12,24 @@ import onnx
 from numpy.typing import NDArray
 from onnx import NodeProto, helper, numpy_helper
 
+from markitai.ocr.networks import Floats
+
 _RUNTIME_DOMAIN = "com.microsoft"
 _BLOCK = ["Conv", "Div", "Erf", "Add", "Mul", "Mul", "Conv"]  # GELU is spelled out in opset 11
-_HEAD = ["MatMul", "Add", "Softmax"]
 # Below this, transposing costs more than 8-bit products save.
 _LEAST_CHANNELS = 96
 
 
-def quantize(simplified: Path) -> bytes:
-    """`simplified` has had its constants folded. A recogniser comes back giving logits."""
+def quantize(simplified: Path, left_out: NDArray[np.bool_]) -> tuple[bytes, Floats, Floats]:
+    """`simplified` is a recogniser that has had its constants folded.
+
+    The new model gives logits, except for the characters `left_out`, and then its last features.
+    With it come the weights and biases that make the missing logits from those.
+    """
     model = onnx.load(simplified)
     graph = _Graph(model.graph)
-    old, index = list(model.graph.node), 0
+    *old, product, bias, softmax = model.graph.node
+    index = 0
     kinds = [node.op_type for node in old]
     while index < len(old):
         if kinds[index : index + len(_BLOCK)] == _BLOCK and graph.is_wide(old[index]):
@@ -32,24 +38,29 @@ def quantize(simplified: Path) -> bytes:
             is_residual = after.op_type == "Add" and set(after.input) == ends
             graph.add_block(expand, project, after if is_residual else None)
             index += len(_BLOCK) + is_residual
-        elif kinds[index:] == _HEAD:
-            graph.add_head(*old[index:])
-            break
         else:
             graph.nodes.append(old[index])
             index += 1
+    # A softmax over 18,000 characters at every step is wasted: few steps need one.
+    features, weights, biases = (
+        product.input[0],
+        graph.array(product.input[1]),
+        graph.array(bias.input[1]),
+    )
+    graph.add_product(features, weights[:, ~left_out], biases[~left_out], softmax.output[0])
+    outputs = [softmax.output[0], features]
     used = {name for node in graph.nodes for name in node.input}
     rewritten = helper.make_graph(
         graph.nodes,
         model.graph.name,
         model.graph.input,
-        model.graph.output,
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in outputs],
         [tensor for name, tensor in graph.tensors.items() if name in used],
     )
     model.graph.CopyFrom(rewritten)
     if all(opset.domain != _RUNTIME_DOMAIN for opset in model.opset_import):
         model.opset_import.append(helper.make_opsetid(_RUNTIME_DOMAIN, 1))
-    return bytes(model.SerializeToString())
+    return model.SerializeToString(), np.ascontiguousarray(weights[:, left_out]), biases[left_out]
 
 
 class _Graph:
@@ -73,25 +84,18 @@ class _Graph:
             self._add("Add", [f"{name}/in", f"{name}/out"], f"{name}/sum")
         self._add("Transpose", [f"{name}/{'sum' if residual else 'out'}"], name, perm=[0, 3, 1, 2])
 
-    def add_head(self, product: NodeProto, bias: NodeProto, softmax: NodeProto) -> None:
-        """A softmax over 18,000 characters at every step is wasted: few steps need one."""
-        weights = self._array(product.input[1])
-        self._add_product(product.input[0], weights, bias.input[1], softmax.output[0])
-
     def _add_pointwise(self, convolution: NodeProto, source: str, result: str) -> None:
-        weights = self._array(convolution.input[1])[:, :, 0, 0].T
-        self._add_product(source, weights, convolution.input[2], result)
+        weights = self.array(convolution.input[1])[:, :, 0, 0].T
+        self.add_product(source, weights, self.array(convolution.input[2]), result)
 
-    def _add_product(
-        self, source: str, weights: NDArray[np.float32], bias: str, result: str
-    ) -> None:
+    def add_product(self, source: str, weights: Floats, biases: Floats, result: str) -> None:
         scales = np.maximum(np.abs(weights).max(axis=0), 1e-8) / 127
         inputs = [
             source,
             self._constant(f"{result}/weights", np.rint(weights / scales).astype(np.int8)),
             self._constant(f"{result}/scales", scales.astype(np.float32)),
             "",  # symmetric weights have no zero point
-            bias,
+            self._constant(f"{result}/biases", biases),
         ]
         self._add("DynamicQuantizeMatMul", inputs, result, domain=_RUNTIME_DOMAIN)
 
@@ -105,7 +109,7 @@ class _Graph:
     ) -> None:
         self.nodes.append(helper.make_node(kind, inputs, [result], domain=domain, perm=perm))
 
-    def _array(self, name: str) -> NDArray[np.float32]:
+    def array(self, name: str) -> Floats:
         return numpy_helper.to_array(self.tensors[name])
 
     def _constant(self, name: str, array: NDArray[np.generic]) -> str:

@@ -72,7 +72,7 @@ def transcribe(line: Pixels, recognizer: Recognizer) -> Transcript:
     characters = [recognizer.alphabet[label] for label in labels[steps].tolist()]
     positions = (steps + 0.5) * line.shape[1] / len(labels)
     least = recognizer.least_rival(scores[np.arange(len(labels)), labels])
-    spaces_so_far = np.cumsum(scores[:, -1] > least)[steps]
+    spaces_so_far = np.cumsum(scores[:, recognizer.space] > least)[steps]
     near_spaces = (np.diff(spaces_so_far, prepend=0) > 0).tolist()
     rivals = recognizer.rivals(scores[np.ix_(steps, recognizer.plain)], least[steps])
     return Transcript(characters, positions.tolist(), confidence, near_spaces, rivals)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from markitai.errors import MarkitaiError
-from markitai.ocr import model_files, networks
+from markitai.ocr import fast, model_files, networks
 from markitai.ocr.languages import BUILT_IN, script_of
 from markitai.ocr.scripts import logical_order
 from tests.ocr.drawing import SENTENCE, body, saved, scan
@@ -90,7 +90,7 @@ def test_a_recogniser_is_loaded_from_a_named_folder(picture, tmp_path):
 
 def test_the_8_bit_form_is_remade_if_broken_and_distrusted_if_inexact(tmp_path):
     def load():
-        return networks.fast_recognizer.__wrapped__(ORIGINAL, tmp_path)
+        return fast.fast_recognizer.__wrapped__(ORIGINAL, tmp_path)
 
     load()
     [path] = tmp_path.iterdir()
@@ -100,7 +100,23 @@ def test_the_8_bit_form_is_remade_if_broken_and_distrusted_if_inexact(tmp_path):
     assert path.stat().st_size == len(whole)
     stored = dict(np.load(io.BytesIO(whole)))
     np.savez(path, **stored | {"labels": np.roll(stored["labels"], 1)})
-    assert not load().quantized
+    assert type(load()) is networks.Recognizer
+
+
+@pytest.mark.parametrize("character", "月了の鑫")
+def test_a_lone_ideograph_among_latin_words_is_read(tmp_path, character):
+    text = f"The sign on the door says {character} and nothing else."
+    found = body(convert(saved(scan(text), tmp_path / "a.png"), {"ocr": {"enabled": True}}))
+    assert found.replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_page_whose_lines_are_shared_among_cores_keeps_their_order(tmp_path):
+    lines = [f"Crate {number} holds {number * 7} jars of honey." for number in range(1, 25)]
+    page = scan("".join(f"<p>{line}</p>" for line in lines), height=700)
+    assert (
+        cli(saved(page, tmp_path / "a.png"), "--ocr", "--pure").stdout.split()
+        == " ".join(lines).split()
+    )
 
 
 @given(st.text("abc 019.,()-é中"))
