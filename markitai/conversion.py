@@ -34,6 +34,7 @@ from markitai.writers import output
 from markitai.writers.files import safe_name, url_stem, write_new
 
 _PAGED = ("pdf", "pptx", "ppt", "odp", "image")
+_READ_ONCE_BYTES = 2 << 20  # for the fingerprint, the detection and the reader
 
 
 def convert(job: Job) -> Result:
@@ -77,7 +78,9 @@ def read(job: Job) -> tuple[Job, Document | Result]:
     with _coded_errors(job):
         size = check_file(job.source.path, job.options) if job.source.path else job.source.size
         _check_size(job, size)
-        job = job._replace(stem=output_stem(job), started=time.time())
+        data = job.source.read() if size < _READ_ONCE_BYTES else job.source.data
+        source = job.source._replace(data=data)
+        job = job._replace(source=source, stem=output_stem(job), started=time.time())
         fingerprint = fingerprint_of(job)
         if job.options.output.on_conflict == "skip" and (kept := output.earlier(job, fingerprint)):
             return job, kept
@@ -250,5 +253,5 @@ def _frontmatter(job: Job, document: Document, fingerprint: str) -> dict[str, An
 
 
 def _word_count(blocks: list[Block]) -> int:
-    texts = (plain_text(b.inlines) for b in walk(blocks) if isinstance(b, Paragraph | Heading))
-    return sum(len(text.split()) for text in texts)
+    texts = [plain_text(b.inlines) for b in walk(blocks) if isinstance(b, (Paragraph, Heading))]
+    return sum(map(len, map(str.split, texts)))

@@ -8,10 +8,12 @@ from typing import BinaryIO, Literal, NamedTuple
 
 from markitai.errors import MarkitaiError
 
+_CHUNK_BYTES = 1 << 20
+
 
 class Source(NamedTuple):
     name: str  # a file name, for messages and as a hint of the format
-    path: Path | None = None  # one of `path` and `data` is set
+    path: Path | None = None  # `path`, `data` or both are set
     data: bytes | None = None
     url: str | None = None  # after redirects, without credentials
     media_type: str | None = None  # as declared by a server or a mail, lower case
@@ -25,20 +27,20 @@ class Source(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.path.stat().st_size if self.path else len(self.data or b"")
+        return self.path.stat().st_size if self.data is None and self.path else len(self.read())
 
     def open(self) -> BinaryIO:
-        return self.path.open("rb") if self.path else io.BytesIO(self.data or b"")
+        return self.path.open("rb") if self.data is None and self.path else io.BytesIO(self.read())
 
     def read(self) -> bytes:
-        return self.path.read_bytes() if self.path else self.data or b""
+        return self.path.read_bytes() if self.data is None and self.path else self.data or b""
 
     def digest(self) -> str:
         import hashlib
 
         digest = hashlib.sha256()
         with self.open() as stream:
-            while chunk := stream.read(1 << 16):
+            while chunk := stream.read(_CHUNK_BYTES):
                 digest.update(chunk)
         return digest.hexdigest()
 

@@ -10,7 +10,7 @@ Numbered = tuple[int, Job]
 
 # Small files travel together, as the trip to a worker costs as much as converting one.
 _GROUP_FILES = 64
-_GROUP_BYTES = 256 << 10
+_GROUP_BYTES = 1 << 20
 
 
 class Converter(Protocol):

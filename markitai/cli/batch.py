@@ -159,7 +159,7 @@ class _Batch:
             return cluster, self._flags.concurrency or max(lanes, 2 * await cluster.threads())
         pipeline = Pipeline()
         stack.push_async_callback(pipeline.aclose)
-        pipeline.pool.warm_up(["markitai.conversion"], min(lanes, 4))
+        pipeline.pool.adopt_early_workers()
         # The default must not leave a large machine's cores idle.
         is_default = lanes == Options().batch.concurrency and not self._flags.concurrency
         return pipeline, max(lanes, pipeline.pool.cores) if is_default else lanes

@@ -124,6 +124,10 @@ def _run(parser: ArgumentParser, flags: Namespace, started: float) -> int:
         parser.error("with several inputs, -o must be a folder")
     if any(source.data is not None for source in sources):
         parser.error("stdin or a pipe cannot be part of a batch")
+    if not (flags.dry_run or flags.cluster):
+        from markitai.runtime.launching import launch_early
+
+        launch_early(["markitai.conversion"], options.batch.concurrency)
     from markitai.cli.batch import convert_many
 
     return convert_many(sources, options, output, flags, started)

@@ -76,6 +76,12 @@ def _convert(job: Job, *, quiet: bool) -> Result:
     small = _SMALL_PDF_BYTES if job.source.extension == "pdf" else _SMALL_BYTES
     if job.weight < small:
         return _here(job)
+    from markitai.runtime.launching import launch_early
+
+    if job.source.extension == "pdf":
+        launch_early(["markitai.conversion", "markitai.readers.pdf"])
+    else:
+        launch_early(["markitai.conversion", *["markitai.readers.html.page"] * job.needs_fetch], 1)
     import asyncio
 
     from markitai.cli.progress import progress_bar
@@ -83,10 +89,7 @@ def _convert(job: Job, *, quiet: bool) -> Result:
 
     async def in_workers() -> Result:
         pipeline = Pipeline()
-        if job.source.extension == "pdf":
-            pipeline.pool.warm_up(["markitai.conversion", "markitai.readers.pdf"], 4)
-        elif job.needs_fetch:
-            pipeline.pool.warm_up(["markitai.conversion", "markitai.readers.html.page"], 1)
+        pipeline.pool.adopt_early_workers()
         try:
             with progress_bar(job.source.name or "Converting", "parts", quiet=quiet) as bar:
                 return await pipeline.convert(job, progress=bar.update)

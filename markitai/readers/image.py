@@ -61,9 +61,10 @@ def _stored_pictures(
 def _recognized_blocks(source: Source, wanted: _Wanted, context: Context) -> list[Block]:
     from markitai.layout import blocks_from_pages
 
-    if len(wanted) > 1 and source.data:  # or every part would carry the whole file
-        path = context.scratch() / f"{source.digest()}.tiff"
-        path.write_bytes(source.data)
+    if len(wanted) > 1:  # or every part would carry the whole file
+        path = source.path or context.scratch() / f"{source.digest()}.tiff"
+        if not source.path:
+            path.write_bytes(source.read())
         source = source._replace(path=path, data=None)
     size = 1 + len(wanted) // _MOST_PARTS
     parts = [(source, wanted[start : start + size]) for start in range(0, len(wanted), size)]

@@ -1,13 +1,13 @@
 """Share worker processes among single calls, batch items and the parts of long documents."""
 
 import asyncio
-import os
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from enum import IntEnum
 from typing import Any
 
+from markitai.runtime import launching
 from markitai.runtime import worker as remote
 from markitai.runtime.process import WorkerProcess
 
@@ -24,13 +24,9 @@ class Priority(IntEnum):
     BATCH_PART = 4
 
 
-def core_count() -> int:
-    return os.process_cpu_count() or 1
-
-
 class Pool:
     def __init__(self, cores: int | None = None, idle_seconds: float = IDLE_SECONDS) -> None:
-        self.cores = cores or core_count()
+        self.cores = cores or launching.core_count()
         self._idle_seconds = idle_seconds
         self._idle: dict[WorkerProcess, asyncio.TimerHandle] = {}
         self._lent: dict[WorkerProcess, Priority] = {}
@@ -53,13 +49,14 @@ class Pool:
             value: Value = await call.make(function, *arguments)
             return value
 
-    def warm_up(self, modules: Sequence[str], count: int) -> None:
+    def warm_up(self, modules: Sequence[str]) -> None:
         """Start workers before they are needed. A call that comes early queues behind this."""
-        for _ in range(min(count, self.cores) - len(self._idle) - len(self._lent)):
-            worker = WorkerProcess(self.cores)
-            worker.send(remote.warm_up, (modules,))
-            worker.unheard += 1
-            self._rest(worker)
+        for _ in range(min(launching.MOST_AHEAD, self.cores) - len(self._idle) - len(self._lent)):
+            self._rest(WorkerProcess(launching.launch(self.cores, modules)))
+
+    def adopt_early_workers(self) -> None:
+        while launching.early:
+            self._rest(WorkerProcess(launching.early.pop()))
 
     def close(self) -> None:
         for task in self._background:
@@ -84,7 +81,7 @@ class Pool:
                 turn = queue.popleft()
                 if not turn.done():
                     try:
-                        worker = self._rested() or WorkerProcess(self.cores)
+                        worker = self._rested() or WorkerProcess(launching.launch(self.cores))
                     except OSError as error:
                         turn.set_exception(error)
                         continue

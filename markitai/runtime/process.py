@@ -12,23 +12,9 @@ from typing import IO, Any
 
 from markitai.errors import MarkitaiError
 from markitai.runtime import channel
+from markitai.runtime.launching import Process
 
-# A worker is a fresh interpreter, so the caller's script is never run again. -P keeps the
-# working folder, which may be someone else's, off its import path.
-_START = (
-    "import sys; sys.path[:] = sys.argv[3:]; "
-    "from markitai.runtime.worker import main; main(*map(int, sys.argv[1:3]))"
-)
 _PIPE_BYTES = 1 << 16
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-def _import_path() -> list[str]:
-    untrusted = [""]
-    with suppress(OSError):  # the working folder may have been deleted under a running server
-        untrusted.append(os.getcwd())
-    package_root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-    return [path for path in sys.path if path not in untrusted] + [package_root]
 
 
 class WorkerLost(MarkitaiError):
@@ -36,21 +22,13 @@ class WorkerLost(MarkitaiError):
 
 
 class WorkerProcess:
-    def __init__(self, cores: int) -> None:
+    def __init__(self, process: Process) -> None:
         self.alive = True
         self.busy = False  # a call was sent and its answer has not come
-        self.unheard = 0  # calls whose answers nobody waits for
+        self.unheard = 1  # calls whose answers nobody waits for; the first is its warming up
         self.retiring = False
         self._inbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(cores), str(os.getpid()), *_import_path()],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
-            # Its own group: Ctrl-C is the parent's to handle, and a kill takes its children too.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        self._process = process
         self.pid = self._process.pid
         assert self._process.stdout
         _listen(self._process.stdout, self._inbox.put_nowait)

@@ -42,7 +42,6 @@ _WARM_MODULES = (
     "PIL.ImageOps",
     *(f"PIL.{kind}ImagePlugin" for kind in ("Jpeg", "Png", "Bmp", "Gif", "Ppm")),
 )
-_WARM_WORKERS = 4
 _WARM_AFTER_SECONDS = 0.1  # the handshake comes first
 _HEARTBEAT_SECONDS = 5
 
@@ -53,7 +52,7 @@ def build(service: Service) -> Server[Any]:
     tidier = Tidier()
 
     def warm_up() -> None:
-        service.pipeline.pool.warm_up(_WARM_MODULES, _WARM_WORKERS)
+        service.pipeline.pool.warm_up(_WARM_MODULES)
         librarian_of(service).warm_up()
 
     @asynccontextmanager

@@ -43,7 +43,7 @@ class Package:
             resolve_entities=False, collect_ids=False, remove_comments=True, remove_pis=True
         )
         with self._unzipping():
-            self._zip = zipfile.ZipFile(source.path or source.open())
+            self._zip = zipfile.ZipFile(source.open() if source.data else source.path or "")
         self._file = cast("BinaryIO", self._zip.fp)
         self._members = {
             info.filename.replace("\\", "/").lstrip("/").lower(): info
