@@ -175,7 +175,7 @@ class Document:
 
 
 def plain_text(inlines: Iterable[Inline]) -> str:
-    return "".join(map(_inline_text, inlines))
+    return "".join([each if type(each) is str else _inline_text(each) for each in inlines])
 
 
 def _inline_text(inline: Inline) -> str:

@@ -16,6 +16,7 @@ _BLOCK_START = r"""(?xm) ^(?: \d{1,9}(?=[.)](?:[ \t]|$))
         | (?:[-|:][-|: \t]*|=+[ \t]*|_[_ \t]*|\*[* \t]*)$
         | \[(?:[ xX]|![a-zA-Z-]+)\](?![(]) ))"""
 _UNSAFE_IN_URL = r"""[\x00-\x20\x7f()<>\\`|"]|&(?=#?\w{1,32};)"""
+_SUSPECTS_IN_URL = bytes(range(33)) + b'\x7f()<>\\`|"&'
 _BLOCK_START_CHARACTERS = frozenset("0123456789#>-+*=_|:~[")
 _SAFE_SCHEME = r"(?i)(?!\s*(?:javascript|vbscript|data|livescript|blob):)"
 
@@ -89,7 +90,7 @@ def escape_label(text: str, *, near_math: bool = False) -> str:
 def escape_block_starts(markdown: str) -> str:
     """Protect lines of a finished paragraph that would open a list, heading, quote or the like."""
     if markdown[:1] in _BLOCK_START_CHARACTERS or "\n" in markdown:
-        return re.sub(_BLOCK_START, r"\g<0>\\", markdown)
+        return re.sub(_BLOCK_START, lambda start: start[0] + "\\", markdown)
     return markdown
 
 
@@ -115,7 +116,9 @@ def formula(latex: str) -> str:
 
 def destination(url: str) -> str | None:
     """A link target that ends where it should, or None if following it would run a script."""
-    if url[:8] != "https://" and not re.match(_SAFE_SCHEME, re.sub(r"[\x00-\x20]", "", url)):
+    if url[:8] == "https://" and url.isascii() and not count_of(_SUSPECTS_IN_URL, url):
+        return url
+    if not re.match(_SAFE_SCHEME, re.sub(r"[\x00-\x20]", "", url)):
         return None
     return re.sub(_UNSAFE_IN_URL, _encode_in_url, url.strip())
 

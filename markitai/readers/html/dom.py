@@ -1,7 +1,7 @@
 """Parsing, and small questions about nodes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -41,6 +41,14 @@ def parse(html: str | bytes, *, scripting: bool = False) -> Tree:
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
 
 
+def by_tag_id[Value](by_tag: Mapping[str, Value]) -> dict[int, Value]:
+    """For a walk over all nodes: a standard tag's number is quicker to get than its name."""
+    tree = parse("text<!---->")
+    assert tree.body
+    known = {node.tag: node.tag_id for node in tree.body.traverse(include_text=True)}
+    return {known.get(tag) or tree.create_node(tag).tag_id: value for tag, value in by_tag.items()}
+
+
 def too_deep(max_depth: int) -> MarkitaiError:
     return limit_exceeded("The page's elements nest too deeply", "max_element_depth", max_depth)
 
@@ -48,7 +56,8 @@ def too_deep(max_depth: int) -> MarkitaiError:
 def check_nesting(html: bytes, max_depth: int) -> None:
     """Refuse absurd nesting before parsing it, which takes time in the square of the depth."""
     most = 20 * max_depth  # the parser closes many an element that the markup leaves open
-    if len(html) > 5 * most and html.count(b"<") > most:
+    # `replace` finds them three times as fast as `count`.
+    if len(html) > 5 * most and len(html.replace(b"<", b"", most)) + most == len(html):
         steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(html))
         if max(accumulate(steps), default=0) > most:
             raise too_deep(max_depth)
@@ -59,7 +68,13 @@ def attribute(node: Node, name: str) -> str:
 
 
 def text_of(node: Node) -> str:
-    return " ".join(node.text().split())
+    return squeezed(node.text())
+
+
+def squeezed(text: str) -> str:
+    """With single spaces between words, and none around. Most text has them so already."""
+    text = text.strip()
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
 
 
 def ancestors(node: Node, most: int) -> Iterator[Node]:

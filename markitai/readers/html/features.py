@@ -1,10 +1,12 @@
 """Segments as numbers for the scorer. Everything is computed for a whole page at once."""
 
+import itertools
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from markitai.readers.html.dom import attribute
 from markitai.readers.html.metadata import Declared
@@ -88,14 +90,22 @@ class Features(NamedTuple):
 def running(values: Array) -> Array:
     """Sums of the first 0, 1, 2... values, so that the sum of any range is a difference."""
     sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=sums[..., 1:])
+    values.cumsum(-1, out=sums[..., 1:])
     return sums
 
 
 def inherited(values: Array, starts: Array, ends: Array, count: int) -> Array:
     """For each segment, the sum of a value over all the boxes around it."""
     steps = np.bincount(starts, values, count + 1) - np.bincount(ends, values, count + 1)
-    return np.cumsum(steps[:count])
+    return steps[:count].cumsum()
+
+
+def for_each_segment(values: ArrayLike, count: int) -> Array:
+    return np.array(values)[:, None].repeat(count, axis=1)
+
+
+def _integers(values: Iterable[int]) -> Array:
+    return np.fromiter(values, np.intp)  # twice as quick as `np.array`, which looks for the type
 
 
 def _neighbours(values: Array) -> list[Array]:
@@ -120,9 +130,10 @@ def _tokenize(joined: str) -> tuple[Tokens, Array, Array]:
     windows: Array = np.ndarray(len(data), "<u8", data.lower() + bytes(8), strides=(1,))
     codes = windows[starts] & _BYTE_MASKS[np.minimum(ends - starts, 8)]
     buckets = (codes * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - BUCKET_BITS)
-    sizes = np.diff(np.searchsorted(starts, breaks))
-    rows = np.repeat(np.arange(len(sizes)), sizes)
-    return Tokens(buckets.astype(np.intp), rows, ((sizes + 1.0) ** -0.5)[rows]), kinds, breaks
+    firsts = starts.searchsorted(breaks)
+    sizes = firsts[1:] - firsts[:-1]
+    rows, weights = np.arange(len(sizes)).repeat(sizes), ((sizes + 1.0) ** -0.5).repeat(sizes)
+    return Tokens(buckets.view(np.int64), rows, weights), kinds, breaks
 
 
 def describe(page: Segments, declared: Declared) -> Features:
@@ -134,13 +145,13 @@ def describe(page: Segments, declared: Declared) -> Features:
     tokens, kinds, breaks = _tokenize(joined)
     title_start, description_start = np.searchsorted(tokens.rows, (count, count + 1))
     words = Tokens(*(column[:title_start] for column in tokens))
-    distinct: dict[str, int] = {}
-    names = np.array([distinct.setdefault(name, len(distinct)) for name in page.names])
+    distinct = dict(zip(dict.fromkeys(page.names), itertools.count()))
+    names = _integers(map(distinct.__getitem__, page.names))
     name_words = _tokenize("\n".join([name[:160].replace("\n", " ") for name in distinct]))[0]
 
-    tags = np.array([TAG_NUMBERS.get(tag, 0) for tag in page.tags])
-    owners, starts, ends = np.array(page.owners), np.array(page.starts), np.array(page.ends)
-    linked, bold, inlines, images, _ = np.array(page.counts).reshape(-1, COUNTS_PER_SEGMENT).T
+    tags = _integers(map(TAG_NUMBERS.get, page.tags, itertools.repeat(0)))
+    owners, starts, ends = map(_integers, (page.owners, page.starts, page.ends))
+    linked, bold, inlines, images, _ = _integers(page.counts).reshape(-1, COUNTS_PER_SEGMENT).T
     lengths = np.maximum(np.diff(breaks[: count + 1]) - 1.0, 1)  # bytes, which suits dense scripts
     characters = np.fromiter(map(len, page.texts), float, count)
     link_share = np.minimum(linked / characters, 1)
@@ -158,9 +169,9 @@ def describe(page: Segments, declared: Declared) -> Features:
     headline = int(np.argmax(overlaps[0] + (own_tags == TAG_NUMBERS["h1"]) - 0.5 * link_share))
 
     first_seen: dict[str, int] = {}
-    originals = np.array([first_seen.setdefault(text, n) for n, text in enumerate(page.texts)])
-    groups = np.array(page.paths)[owners]
-    outer = _outer_boxes(np.array(page.parents), ends - starts, owners)
+    originals = _integers(map(first_seen.setdefault, page.texts, itertools.count()))
+    groups = _integers(page.paths)[owners]
+    outer = _outer_boxes(_integers(page.parents), ends - starts, owners)
     place = np.arange(count)
     prose = lengths * (1 - link_share) * (lengths > 80)
     sums = running(np.array([lengths, lengths * link_share, prose, images]))
@@ -202,7 +213,7 @@ def describe(page: Segments, declared: Declared) -> Features:
     size = last - first
     parts = [
         np.array(columns, np.float32),
-        np.broadcast_to(np.array(whole)[:, None], (len(whole), count)),
+        for_each_segment(whole, count),
         own_tags == np.arange(1, len(_OWN_TAGS) + 1)[:, None],
         enclosing,
         *(np.log(size), length / total, link_length / length, prose_length / total_prose),
@@ -315,7 +326,7 @@ def in_context(page: Features, chances: Array) -> Array:
     ]
     parts = [
         np.array(columns, np.float32),
-        np.broadcast_to(np.array(whole)[:, None], (len(whole), count)),
+        for_each_segment(whole, count),
         inner_mass / (length + 1),
         inner_mass[:_ANCESTOR_LEVELS] / total,
         inner_chances / np.maximum(last - first, 1),

@@ -9,6 +9,7 @@ _CALLOUT = re.compile(
     r"(?:^|\s)(?:admonition|theme-admonition|markdown-alert|callout|notecard)(?:\s|$)"
 )
 _CALLOUT_KIND = re.compile(r"\b(note|tip|hint|important|warning|caution|danger|attention|info)\b")
+_ICON_FONT = re.compile(r"material-(?:icons|symbols)|\bmw-editsection\b")
 _TEXT_STYLE = re.compile(
     r"(?<![\w-])(font-weight|font-style|text-decoration|white-space)[\w-]*\s*:\s*([^;]+)"
 )
@@ -27,6 +28,11 @@ def callout_kind(classes: str) -> str:
         return ""
     kind = _CALLOUT_KIND.search(classes)
     return kind[1] if kind else "note" if "admonition" in classes else ""
+
+
+@lru_cache(maxsize=1024)
+def is_icon(classes: str) -> bool:
+    return _ICON_FONT.search(classes) is not None
 
 
 @lru_cache(maxsize=1024)

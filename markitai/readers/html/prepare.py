@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 
 from markitai.limits import Limits
 from markitai.readers.html import stylesheet
@@ -27,16 +28,21 @@ _CONTROL = re.compile(r"(?:show|read|see|view|open|close|toggle|load|hide)\b", r
 _FRAMES_PER_ELEMENT = 5
 
 
-@dataclass(slots=True)
+@dataclass
 class Prepared:
     body: Node
     notes: dict[str, Node]
     scripts: list[Node]  # those that run
     max_depth: int
-    has_tex: bool  # a script would typeset the TeX in its text
     has_checkboxes: bool
     is_self_contained: bool  # it links no style sheet or script
     is_whole: bool = True  # false once the main content has been picked
+
+    @cached_property
+    def has_tex(self) -> bool:
+        """Whether a script would typeset the TeX in its text."""
+        sources = (attribute(script, "src") for script in self.scripts)
+        return any(map(_TYPESETTER.search, sources)) or self.body.css_matches(".math, .arithmatex")
 
 
 def prepare(tree: Tree, limits: Limits) -> Prepared:
@@ -74,13 +80,8 @@ def prepare(tree: Tree, limits: Limits) -> Prepared:
     for note in notes.values():
         detach(note)
     _label_accordions(tree)
-    has_tex = body.css_first(".math, .arithmatex") is not None or any(
-        _TYPESETTER.search(attribute(script, "src")) for script in scripts
-    )
     has_checkboxes = any(attribute(field, "type") == "checkbox" for field in tree.tags("input"))
-    return Prepared(
-        body, notes, scripts, limits.max_element_depth, has_tex, has_checkboxes, is_unstyled
-    )
+    return Prepared(body, notes, scripts, limits.max_element_depth, has_checkboxes, is_unstyled)
 
 
 def _frames_as_body(tree: Tree) -> Node:

@@ -15,6 +15,7 @@ from markitai.readers.html.features import (
     Array,
     Features,
     around_core,
+    for_each_segment,
     in_context,
     inherited,
 )
@@ -52,8 +53,9 @@ class Model(NamedTuple):
         terms = token_terms(page, self.vocabulary, self.token_weights)
         odds = self.number_weights[:-1] @ page.numbers + self.number_weights[-1] + terms.sum(axis=0)
         present = words_present(page, self.vocabulary, self.token_weights.shape[1])
-        genres = present @ self.genre_weights
-        repeated = np.broadcast_to(genres[:, None], (len(genres), len(odds)))
+        (places,) = (present > 0).nonzero()
+        genres = present[places] @ self.genre_weights.take(places, axis=0)
+        repeated = for_each_segment(genres, len(odds))
         return np.concatenate(([odds], terms, repeated), dtype=np.float32)
 
     def known_share(self, page: Features) -> float:

@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass, field
 
-from markitai.readers.html.dom import BLOCK_TAGS, Node, too_deep
+from markitai.readers.html.dom import BLOCK_TAGS, Node, by_tag_id, squeezed, too_deep
 from markitai.readers.html.prepare import Prepared
 
 _BOXES = (BLOCK_TAGS - {"td", "th", "tbody", "thead", "tfoot"}) | {"button", "label"}
 _TEXT, _BOX, _LINK, _BOLD, _GAP, _IMAGE, _SKIPPED = range(1, 8)
-_KINDS: dict[str | None, int] = {
-    **dict.fromkeys(_BOXES, _BOX),
-    **dict.fromkeys(("td", "th", "br"), _GAP),
-    **dict.fromkeys(("b", "strong"), _BOLD),
-    **dict.fromkeys(("-comment", "svg", "select", "textarea", "iframe", "title"), _SKIPPED),
-    **dict.fromkeys(("video", "audio", "template", "canvas"), _SKIPPED),
-    "-text": _TEXT,
-    "a": _LINK,
-    "img": _IMAGE,
-}
+_KINDS = by_tag_id(
+    {
+        **dict.fromkeys(_BOXES, _BOX),
+        **dict.fromkeys(("td", "th", "br"), _GAP),
+        **dict.fromkeys(("b", "strong"), _BOLD),
+        **dict.fromkeys(("-comment", "svg", "select", "textarea", "iframe", "title"), _SKIPPED),
+        **dict.fromkeys(("video", "audio", "template", "canvas"), _SKIPPED),
+        "-text": _TEXT,
+        "a": _LINK,
+        "img": _IMAGE,
+    }
+)
+_BOX_TAGS = by_tag_id({tag: tag for tag in _BOXES})
 
 
 @dataclass(slots=True)
@@ -59,7 +62,7 @@ def segment(page: Prepared) -> Segments:
 
     def close(owner: int) -> None:
         nonlocal linked, bold, inlines, images
-        texts.append(" ".join("".join(pieces).split()))
+        texts.append(squeezed("".join(pieces)))
         owners.append(owner)
         counts.extend((linked, bold, inlines, images, len(text_nodes)))
         pieces.clear()
@@ -70,8 +73,8 @@ def segment(page: Prepared) -> Segments:
         if depth > max_depth:
             raise too_deep(max_depth)
         while node is not None:
-            tag = node.tag
-            kind = kind_of(tag)
+            tag_id = node.tag_id
+            kind = kind_of(tag_id)
             if kind == _TEXT:
                 text = node.text_content
                 if text and not text.isspace():
@@ -87,7 +90,8 @@ def segment(page: Prepared) -> Segments:
                 if pieces:
                     close(owner)
                 if (child := node.first_child) is not None:
-                    name, classes = tag or "", None
+                    name = tag = _BOX_TAGS[tag_id]
+                    classes = None
                     if attributes := node.attributes:
                         classes = attributes.get("class")
                         name = f"{tag} {classes or ''}"
@@ -99,12 +103,12 @@ def segment(page: Prepared) -> Segments:
                             name += " ariahid" if get("aria-hidden") == "true" else ""
                     box = len(boxes)
                     boxes.append(node)
-                    tags.append(tag or "")
+                    tags.append(tag)
                     names.append(name)
                     parents.append(owner)
                     starts.append(len(texts))
                     ends.append(0)
-                    paths.append(path_numbers.setdefault((paths[owner], tags[-1], classes), box))
+                    paths.append(path_numbers.setdefault((paths[owner], tag, classes), box))
                     inlines = 0
                     if tag != "pre":
                         visit(child, box, within, depth + 1)

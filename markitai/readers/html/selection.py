@@ -93,7 +93,7 @@ def _keep_headings(segments: Segments, page: Features, kept: Array, chances: Arr
     """A heading goes with the text under it."""
     own_tags = page.tags[page.owners]
     is_heading = (own_tags >= TAG_NUMBERS["h1"]) & (own_tags <= TAG_NUMBERS["h4"])
-    is_heading |= np.array([tag in ("dt", "summary") for tag in segments.tags])[page.owners]
+    is_heading |= [segments.tags[owner] in ("dt", "summary") for owner in segments.owners]
     for place in np.flatnonzero(is_heading[:-1])[::-1].tolist():
         holder = page.outer[0, place]
         is_plausible = (

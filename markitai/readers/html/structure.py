@@ -30,9 +30,9 @@ from markitai.document import (
 from markitai.readers.html import dom, tables
 from markitai.readers.html.addresses import Base, embedded_bytes, image_source
 from markitai.readers.html.code import is_gutter, numbered_listing, read_code
-from markitai.readers.html.dom import Node, attribute, integer, text_of
+from markitai.readers.html.dom import Node, attribute, integer, squeezed, text_of
 from markitai.readers.html.formulas import split_delimited
-from markitai.readers.html.markers import callout_kind, item_label, styled
+from markitai.readers.html.markers import callout_kind, is_icon, item_label, styled
 from markitai.readers.html.prepare import Prepared
 
 type PictureResolver = Callable[[str], bytes | None]
@@ -48,7 +48,6 @@ _STYLES = {
 _IGNORED = dom.words("-comment head title meta link script style template rp datalist source track")
 _PERMALINK = re.compile(r"[#¶§🔗\u200b\ufe0f\s\ue000-\uf8ff]*|(?i:permalink|link|anchor)")
 _COPY_BUTTON = re.compile(r"copy|clipboard", re.I)
-_ICON_FONT = re.compile(r"material-(?:icons|symbols)|\bmw-editsection\b")
 _PLAYER = re.compile(r"youtube|youtu\.be|vimeo|dailymotion|wistia|loom\.com|spotify|soundcloud")
 _SMALLEST_PICTURE = 33  # pixels a side; below it are icons and tracking pixels
 
@@ -102,22 +101,20 @@ class StructureReader:
             raise dom.too_deep(self._page.max_depth)
         node = parent.first_child
         while node is not None:
-            tag = node.tag
-            if tag == "-text":
+            tag_id = node.tag_id
+            if tag_id == _TEXT:
                 text = node.text_content or ""
                 if self._inlines or not text.isspace():  # most text nodes only indent the markup
                     self._text(text)
-            elif handler := _HANDLERS.get(tag):
+            elif handler := _STANDARD.get(tag_id) or _HANDLERS.get(node.tag or ""):
                 handler(self, node)
-            elif tag in dom.BLOCK_TAGS:
-                self._container(node)
-            elif tag not in _IGNORED:
+            else:
                 self._inline(node)
             node = node.next
         self._depth -= 1
 
     def _text(self, text: str) -> None:
-        if self._page.has_tex and not self._style & CODE and ("\\" in text or "$$" in text):
+        if ("\\" in text or "$$" in text) and not self._style & CODE and self._page.has_tex:
             for piece, display in split_delimited(text):
                 if display is None:
                     self._words(piece)
@@ -132,19 +129,18 @@ class StructureReader:
             self._words(text)
 
     def _words(self, text: str) -> None:
-        words = text.split()
+        words = squeezed(text)
         if not words:
             self._space = self._space or bool(text)
             return
         self._space = self._space or text[0].isspace()
-        joined = " ".join(words)
         if self._style or self._link:
-            span = Span(joined, self._style, self._link)
+            span = Span(words, self._style, self._link)
             if self._link and self._link[0] == "#":
                 self._page_links.append(span)
             self._add(span)
         else:
-            self._add(joined)
+            self._add(words)
         self._space = text[-1].isspace()
 
     def _add(self, inline: Inline) -> None:
@@ -190,10 +186,13 @@ class StructureReader:
 
     def _inline(self, node: Node) -> None:
         attributes = node.attributes
-        if not attributes and node.tag not in _STYLES:
+        if (classes := attributes.get("class")) and is_icon(classes):
+            return
+        style = _STYLES.get(node.tag or "", 0)
+        if style or "style" in attributes:
+            self._styled_children(node, style, attributes.get("style"))
+        else:
             self._children(node)
-        elif not (attributes and _ICON_FONT.search(attributes.get("class") or "")):
-            self._styled_children(node, _STYLES.get(node.tag or "", 0), attributes.get("style"))
 
     def _container(self, node: Node) -> None:
         attributes = node.attributes
@@ -441,11 +440,14 @@ class StructureReader:
         message = "Text that is hidden from readers was left out, as it may be a prompt injection"
         self._context.warn("hidden_text", message, place)
 
+    def _ignore(self, _: Node) -> None:
+        pass
+
     def _rule(self, _: Node) -> None:
         self._append(Rule())
 
 
-_HANDLERS: dict[str | None, Callable[[StructureReader, Node], None]] = {
+_HANDLERS: dict[str, Callable[[StructureReader, Node], None]] = {
     tag: handler
     for tags, handler in {
         "h1 h2 h3 h4 h5 h6": StructureReader._heading,
@@ -471,3 +473,10 @@ _HANDLERS: dict[str | None, Callable[[StructureReader, Node], None]] = {
     }.items()
     for tag in tags.split()
 }
+_STANDARD = dom.by_tag_id(
+    dict.fromkeys(dom.BLOCK_TAGS, StructureReader._container)
+    | dict.fromkeys(("span", *_STYLES), StructureReader._inline)
+    | dict.fromkeys(_IGNORED, StructureReader._ignore)
+    | {tag: handler for tag, handler in _HANDLERS.items() if "-" not in tag}
+)
+[_TEXT] = dom.by_tag_id({"-text": None})
