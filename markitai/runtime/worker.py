@@ -40,7 +40,6 @@ class Worker(context.Host):
             except Exception as error:  # noqa: BLE001 - raised again in the parent
                 send(self._outgoing, "failed", _portable(error), self._has_grown())
             function = arguments = None
-            gc.collect(1)  # while nobody waits; the next call then needs no fresh memory
 
     def _has_grown(self) -> bool:
         return _peak_bytes() - self._first_peak > _RETIRING_GROWTH_BYTES
