@@ -36,6 +36,7 @@ from markitai.writers.tables import join_cell_lines, table_lines
 # Stands where a page starts until the text has its final indentation and can be measured.
 _PAGE = "\0"
 _TABLE_PARTS_PER_PIECE = 4
+_PIECE_CHARS = 10_000
 _DEFAULTS = Options()
 
 
@@ -72,8 +73,13 @@ class MarkdownWriter:
 
     def pieces(self) -> Iterator[str]:
         """The body in parts, so that a huge table is never one string."""
+        gathered, size = [], 0
         for piece in self._sequence(self._blocks):
-            yield self._measure(piece)
+            gathered.append(piece)
+            if (size := size + len(piece)) > _PIECE_CHARS:
+                yield self._measure("".join(gathered))
+                gathered, size = [], 0
+        yield self._measure("".join(gathered))
         if self.length:
             yield self._measure("\n")
         self._blocks = ()  # this object is in a cycle, and would keep them until a collection

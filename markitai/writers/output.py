@@ -154,8 +154,7 @@ def _markdown(job: Job, document: Document, result: Result, keep: int | None) ->
         if keep is None or result.total_chars < keep:
             kept.append(piece)
         result.total_chars += len(piece)
-        if len(piece) > 10_000:
-            context.host.tick()
+        context.host.tick()
         yield piece
     result.markdown = "".join(kept)[:keep]
     result.pages = writer.pages
