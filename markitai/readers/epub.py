@@ -4,21 +4,27 @@ import posixpath
 import re
 from collections import defaultdict
 from html import escape
-from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from markitai.context import Context
 from markitai.document import Document
-from markitai.errors import MarkitaiError, damaged, limit_exceeded
+from markitai.errors import MarkitaiError, damaged
 from markitai.readers.html import read_fragment, stylesheet
-from markitai.readers.html.dom import Node, Tree, attribute, detach, parse, text_of
+from markitai.readers.html.dom import (
+    Node,
+    Tree,
+    attribute,
+    check_nesting,
+    detach,
+    parse,
+    text_of,
+    with_end_tags,
+)
 from markitai.readers.ooxml.package import Element, Package
 from markitai.readers.text import decode
 from markitai.source import Source
 
-# An HTML parser takes XHTML's <title/> or <a id="x"/> for a tag that stays open.
-_SELF_CLOSED = re.compile(r"<(?!br\b)([A-Za-z][\w:.-]*+)((?:\s[^<>]*?)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 _MATH_PREFIX = re.compile(r"""xmlns:(\w+)=["']http://www.w3.org/1998/Math/MathML""")
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
@@ -31,7 +37,6 @@ _DECLARATION = re.compile(
 _STYLE_PIECE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _SIMPLE_SELECTOR = re.compile(r"(?=.)(?:[a-zA-Z]\w*+)?(?:[.#][a-zA-Z_][\w-]*+)*+", re.ASCII)
 _ONE_CLASS = re.compile(r"(\w*)\.([\w-]+)")
-_BLOCK_TAG = re.compile(r"<(/?)(?:div|section|blockquote|ul|ol|table)[\s>]", re.I)
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _METADATA = {"author": "creator", "published": "date", "language": "language"}
 
@@ -127,10 +132,8 @@ class _Book:
             return ""
         if path.endswith((".jpg", ".jpeg", ".png", ".gif", ".webp")):
             return f'<p><img src="{escape(path)}"></p>'
-        html, limit = _as_html(self._text(path)), self.context.options.limits.max_element_depth
-        # Parsing takes time by the square of the depth, so this cannot wait for the tree.
-        if max(accumulate(-1 if end else 1 for end in _BLOCK_TAG.findall(html)), default=0) > limit:
-            raise limit_exceeded(f"{path} is nested too deeply", "max_element_depth", limit)
+        html = _as_html(self._text(path))
+        check_nesting(html, self.context.options.limits.max_element_depth)
         tree = parse(html)
         if (body := tree.body) is None:
             return ""
@@ -157,8 +160,9 @@ class _Book:
         for _, selector, declarations in sorted(rules, key=lambda rule: rule.specificity):
             for node in _matches(selector, tree, by_class):
                 styled.setdefault(node.mem_id, (node, {}))[1].update(declarations)
-        for node, declarations in styled.values():
-            merged = declarations | dict(_DECLARATION.findall(attribute(node, "style")))
+        for node, merged in styled.values():
+            if own := attribute(node, "style"):
+                merged.update(_DECLARATION.findall(own))
             node.attrs["style"] = ";".join(f"{key}:{value}" for key, value in merged.items())
 
     def _rewrite_addresses(self, body: Node, path: str) -> None:
@@ -219,11 +223,11 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text)).casefold()
 
 
-def _as_html(xhtml: str) -> str:
+def _as_html(xhtml: str) -> bytes:
     if prefix := _MATH_PREFIX.search(xhtml):
         xhtml = re.sub(rf"<(/?){prefix[1]}:", r"<\1", xhtml)
     xhtml = _CDATA.sub(lambda match: escape(match[1], quote=False), xhtml)
-    return _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
+    return with_end_tags(xhtml.encode(errors="replace"))
 
 
 def _style_rules(sheet: str) -> list[_Rule]:

@@ -27,9 +27,9 @@ BLOCK_TAGS = HEADINGS | words(
 # Opening one of these makes the parser search all the elements that are open.
 _NESTING_TAG = re.compile(
     rb"<(/?)(?:div|ul|ol|dl|blockquote|section|table|article|aside|center|details|dialog|dir"
-    rb"|fieldset|figure|figcaption|footer|header|hgroup|main|menu|nav|address|search|summary|pre)[\s>]",
-    re.I,
+    rb"|fieldset|figure|figcaption|footer|header|hgroup|main|menu|nav|address|search|summary|pre)[\s>]"
 )
+_UNCLOSED_TAG = re.compile(rb"<(?!br\b)([A-Za-z][\w:.-]*+)(?:\s[^<>]*)?")
 
 # Elements of our own, which the preparing steps leave for the structural reader.
 FORMULA, NOTE_REF, HIDDEN_TEXT = "markitai-formula", "markitai-note", "markitai-hidden"
@@ -39,6 +39,15 @@ def parse(html: str | bytes, *, scripting: bool = False) -> Tree:
     """With `scripting`, as in a browser, markup inside `noscript` cannot upset the page."""
     # With events on, Lexbor matches every style sheet rule against every element.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
+
+
+def with_end_tags(xhtml: bytes) -> bytes:
+    """An HTML parser takes XHTML's <title/> or <a id="x"/> for a tag that stays open."""
+    *pieces, rest = xhtml.split(b"/>")
+    for place, piece in enumerate(pieces):
+        tag = _UNCLOSED_TAG.fullmatch(piece, max(piece.rfind(b"<"), 0))
+        pieces[place] += b"></%b>" % tag[1] if tag else b"/>"
+    return b"".join([*pieces, rest])
 
 
 def by_tag_id[Value](by_tag: Mapping[str, Value]) -> dict[int, Value]:
@@ -58,7 +67,7 @@ def check_nesting(html: bytes, max_depth: int) -> None:
     most = 20 * max_depth  # the parser closes many an element that the markup leaves open
     # `replace` finds them three times as fast as `count`.
     if len(html) > 5 * most and len(html.replace(b"<", b"", most)) + most == len(html):
-        steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(html))
+        steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(html.lower()))
         if max(accumulate(steps), default=0) > most:
             raise too_deep(max_depth)
 

@@ -8,7 +8,7 @@ from markitai.document import Document, Paragraph
 from markitai.errors import NeedsBrowser
 from markitai.readers.html import embedded, walls
 from markitai.readers.html.addresses import Base
-from markitai.readers.html.dom import Tree, check_nesting, parse
+from markitai.readers.html.dom import Tree, check_nesting, parse, with_end_tags
 from markitai.readers.html.extract import keep_main_content
 from markitai.readers.html.furniture import has_furniture, remove_menus
 from markitai.readers.html.metadata import Declared, lead_lines
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
     from markitai.readers.html.scorer import Model
 
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]+(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
-# In XML any element may close itself, but an HTML parser would leave these open.
-_SELF_CLOSED = re.compile(
-    rb"<(a|b|i|div|span|p|td|title|script|style|textarea|iframe)(\s[^<>]*)?/>"
-)
 # Labels that browsers read as a larger encoding (WHATWG Encoding, section 4.2).
 _SUPERSETS = {
     **dict.fromkeys(("iso-8859-1", "latin1", "us-ascii", "ascii"), "cp1252"),
@@ -94,7 +90,7 @@ def _parse(source: Source, context: Context) -> Tree:
     data = source.read()
     check_nesting(data, context.options.limits.max_element_depth)
     if source.extension == "xhtml" or source.media_type == "application/xhtml+xml":
-        data = _SELF_CLOSED.sub(rb"<\1\2></\1>", data)
+        data = with_end_tags(data)
     if not context.options.encoding and _is_utf8(data):  # whatever a re-saved page still declares
         return parse(data.removeprefix(b"\xef\xbb\xbf"), scripting=True)
     from markitai.readers.text import decode
