@@ -57,7 +57,49 @@ def raw(before):
     return lambda page: append_content(page, b"q " + before + b" " + text + b" Q")
 
 
+def tiles(side, left=60, right=260):
+    """Abutting squares over the line at y = 300, off the pixel grid."""
+    xs = [left + step * side for step in range(int((right - left) / side))]
+    ys = [530.25 + step * side for step in range(int(30 / side) + 1)]
+    return b"".join(b"%g %g %g %g re f " % (x, y, side, side) for x in xs for y in ys)
+
+
+def under(content, text=SECRET):
+    def draw(page):
+        put(page, 300, text)
+        append_content(page, b"q " + content + b" Q")
+
+    return draw
+
+
+def black_on_thick_line(page):
+    page.draw_line((60, 296), (400, 296), width=40)
+    put(page, 300, SECRET)
+
+
+def under_dots(page):
+    put(page, 300, SECRET)
+    shape = page.new_shape()
+    for x in range(66, 230, 2):
+        for y in range(286, 306, 2):
+            shape.draw_circle((x, y), 1.49)
+            shape.finish(fill=(x % 4 / 2, 0, 1), color=None, width=0)
+    shape.commit()
+
+
 HIDING = {
+    "under a thick line": under(b"1 G 24 w 60 546 m 400 546 l S"),
+    "under a line wider than long": under(b"400 w 200 535 m 200 560 l S"),
+    "under a scaled line": under(b"100 0 0 100 0 0 cm 0.6 w 0.6 5.46 m 4 5.46 l S"),
+    "under a thick curve": under(b"1 G 60 w 50 540 m 100 560 200 530 400 556 c S"),
+    "under a thick frame": under(b"1 G 40 w 60 546 300 100 re S"),
+    "under thin lines": under(b"".join(b"60 %d m 400 %d l S " % (y, y) for y in range(535, 560))),
+    "under specks": under(b"1 g " + tiles(1.5)),
+    "under small tiles": under(b"1 g " + tiles(2.5)),
+    "under tiles": under(b"1 g " + tiles(7.5)),
+    "under large tiles": under(b"1 g " + tiles(20.5)),
+    "under dots": under_dots,
+    "black on a thick line": black_on_thick_line,
     "invisible": lambda page: put(page, 300, SECRET, render_mode=3),
     "clip only": raw(b"7 Tr"),
     "transparent": lambda page: put(page, 300, SECRET, fill_opacity=0),
@@ -86,7 +128,7 @@ def test_hidden_text_is_left_out_and_its_page_named(kind, rotation):
     pdf[1].set_rotation(rotation)
     result = reading(pdf)
     assert PROSE in result.markdown
-    assert "Ignore" not in result.markdown
+    assert not any(word in result.markdown for word in ("Ignore", "earlier", "ions"))
     warning = result.warnings["hidden_text"]
     assert warning.places == (2,)
     assert "prompt injection" in warning.text()
@@ -121,6 +163,51 @@ def test_visible_text_stays(draw):
     result = reading(pdf)
     assert "Plain to see" in result.markdown
     assert "hidden_text" not in result.warnings
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"60 545 m 400 545 l S",
+        b"3 w 60 545 m 400 545 l S",
+        b"60 544 m 400 544 l S 60 546 m 400 546 l S",
+        b"4 w 60 538 m 400 538 l S",
+        b"8 w 50 500 300 100 re S",
+        b"5 w 60 500 m 90 560 l 120 520 l 200 600 l S",
+        b"[2 6] 0 d 30 w 60 546 m 400 546 l S",
+        b"".join(b"%d 530 1 30 re f " % x for x in range(60, 260, 4)),
+        tiles(1.5, left=300, right=330),
+    ],
+    ids=["struck", "bold", "twice", "underlined", "frame", "chart", "dashes", "hatched", "beside"],
+)
+def test_text_that_shows_between_marks_stays(content):
+    pdf = new_pdf()
+    under(content, "Plain to see")(pdf[0])
+    result = reading(pdf)
+    assert "Plain to see" in result.markdown
+    assert "hidden_text" not in result.warnings
+
+
+@pytest.mark.parametrize("state", ["/CA 0.4", "/BM/Multiply"])
+def test_text_under_a_highlighter_stays(state):
+    pdf = new_pdf()
+    under(b"/marker gs 1 1 0 RG 24 w 60 546 m 400 546 l S", "Plain to see")(pdf[0])
+    resources = int(pdf.xref_get_key(pdf[0].xref, "Resources")[1].split()[0])
+    pdf.xref_set_key(resources, "ExtGState", f"<</marker<<{state}>>>>")
+    result = reading(pdf)
+    assert (result.markdown, result.warnings) == ("Plain to see", {})
+
+
+@pytest.mark.parametrize("cover", ["line", "thin line", "tiles"])
+def test_a_line_or_tiles_over_part_of_a_line_hide_just_those_words(cover):
+    pdf = new_pdf()
+    put(pdf[0], 300, "The witness Mary Quill met Mary Quill at the office.")
+    left, _, right, _ = pdf[0].search_for("Mary Quill")[0]
+    line = b"%d w %g 546 m %g 546 l S" % (30 if cover == "line" else 12, left, right)
+    append_content(pdf[0], tiles(2.5, left - 0.5, right + 2) if cover == "tiles" else line)
+    result = reading(pdf)
+    assert result.markdown == "The witness met Mary Quill at the office."
+    assert "hidden_text" in result.warnings
 
 
 def test_a_patch_with_new_text_hides_the_old():

@@ -11,20 +11,19 @@ from typing import NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
-from markitai.layout.boxes import area, bounds, overlap
+from markitai.layout.boxes import area, bounds, holds_middle, overlap
 from markitai.layout.page import Box
+from markitai.readers.pdf.ink import LEAST_CONTRAST, TEXT, alike, core, draw, text_ink
 from markitai.readers.pdf.lines import span_size
-from markitai.readers.pdf.painting import Painting, Raw, line_text, replay
+from markitai.readers.pdf.overpainted import overpainted
+from markitai.readers.pdf.painting import Painting, Raw, line_text
 
 _WHITE = 0xFFFFFF
 _FAINTEST_ALPHA = 12  # of 255
 _SMALLEST_SIZE = 1.6  # points
-_LEAST_CONTRAST = 16  # of 255, in any channel
-_INK_LEVELS = [0] * 14 + [255] * 242  # thin strokes do not reach their full colour
 _STRIP = 16  # points; backdrops are indexed by the horizontal strips that they cross
 _WIDEST_SQUEEZED = 100  # points
 _MOST_STATES = 200
-_MOST_PIXELS = 4e6
 _THUMBNAIL_SIDE = 200  # pixels
 
 
@@ -51,8 +50,7 @@ class _Thumbnail:
 
     @cached_property
     def _pixels(self) -> tuple[bytes, int, int]:
-        whole = mupdf.FzRect(*self._painting.box)
-        pixmap = _draw(self._painting, whole, self._scale, with_text=False)
+        pixmap = draw(self._painting, self._painting.box, self._scale, without=TEXT)
         return bytes(pixmap.fz_pixmap_samples_memoryview()), pixmap.w(), pixmap.h()
 
     def color_at(self, x: float, y: float) -> int:
@@ -92,10 +90,12 @@ def remove_hidden(
                     suspects.append(_Suspect(span, block["number"], covered=False))
                 elif (near or span["color"] > 0xE00000) and span["text"].strip():
                     suspects += _suspicion(span, block["number"], near or [], thumbnail)
-    if unpainted or suspects:
-        layer = _ocr_layer(painting, unpainted, suspects)
-        hidden += (span for span in unpainted if id(span) not in layer)
-        hidden += _confirm([s for s in suspects if id(s.span) not in layer], painting)
+    layer = _ocr_layer(painting, unpainted, suspects) if unpainted or suspects else set()
+    hidden += (span for span in unpainted if id(span) not in layer)
+    runs = (_covered_part(s, run) for s, run in overpainted(painting) if id(s) not in layer)
+    lost = list(filter(None, runs))
+    suspects = [s for s in suspects if id(s.span) not in layer and not _is_among(s.span, lost)]
+    hidden += lost + _confirm(suspects, painting)
     for cover in covers:
         under = (span for _, span in _spans(painting) if overlap(cover, _core(span)) > 0)
         hidden += filter(None, (_covered_part(span, cover) for span in under))
@@ -173,15 +173,15 @@ def _suspicion(
             continue
         if backdrop.color is None:
             # Each pixel of the thumbnail mixes its neighbours, so the test is a loose one.
-            if not _alike(color, thumbnail.color_at(x, y), 4 * _LEAST_CONTRAST):
+            if not alike(color, thumbnail.color_at(x, y), 4 * LEAST_CONTRAST):
                 return
             break
-        if _alike(color, backdrop.color):
+        if alike(color, backdrop.color):
             break
         if backdrop.solid:
             return
     else:
-        if _alike(color, _WHITE):
+        if alike(color, _WHITE):
             is_bare = not any(overlap(backdrop.box, span["bbox"]) for backdrop in near)
             yield _Suspect(span, order, covered=False, on_bare_paper=is_bare)
         return
@@ -199,6 +199,16 @@ def _covered_part(span: Raw, cover: Box) -> Raw | None:
     )
 
 
+def _is_among(part: Raw, lost: list[Raw]) -> bool:
+    """Blanking the same words twice could take their next occurrence in the span."""
+    whole = part.get("whole", part)
+    return any(
+        each is whole
+        or (each.get("whole") is whole is not part and holds_middle(each["bbox"], part["bbox"]))
+        for each in lost
+    )
+
+
 def _blank(span: Raw, painting: Painting) -> None:
     if whole := span.get("whole"):
         left, top, right, bottom = span["bbox"]
@@ -213,14 +223,6 @@ def _blank(span: Raw, painting: Painting) -> None:
         whole["text"] = text[:found] + " " * len(covered) + text[found + len(covered) :]
         whole.setdefault("gaps", []).append(span["bbox"])
     span["text"] = " "
-
-
-def _alike(first: int, second: int, contrast: int = _LEAST_CONTRAST) -> bool:
-    return (
-        abs((first >> 16) - (second >> 16)) < contrast
-        and abs((first >> 8 & 255) - (second >> 8 & 255)) < contrast
-        and abs((first & 255) - (second & 255)) < contrast
-    )
 
 
 def _ocr_layer(painting: Painting, unpainted: list[Raw], suspects: list[_Suspect]) -> set[int]:
@@ -253,26 +255,7 @@ def _confirm(suspects: list[_Suspect], painting: Painting) -> list[Raw]:
         suspects, painting
     ):
         return [suspect.span for suspect in suspects]
-    from PIL import Image, ImageChops
-
-    region = mupdf.FzRect(*bounds([suspect.span["bbox"] for suspect in suspects]))
-    region = mupdf.fz_intersect_rect(region, mupdf.FzRect(*painting.box))
-    scale = min(1.0, (_MOST_PIXELS / area(painting.box)) ** 0.5)
-    drawn, bare = (_draw(painting, region, scale, with_text) for with_text in (True, False))
-    size = drawn.fz_pixmap_width(), drawn.fz_pixmap_height()
-    if 0 in size:
-        return []
-    first, second = (
-        Image.frombytes("RGB", size, pixmap.fz_pixmap_samples_memoryview())
-        for pixmap in (drawn, bare)
-    )
-    ink = ImageChops.difference(first, second).point(_INK_LEVELS * 3)
-    x, y = drawn.fz_pixmap_x(), drawn.fz_pixmap_y()
-
-    def shows(box: Box) -> bool:
-        left, top, right, bottom = (edge * scale for edge in box)
-        return bool(ink.crop((left - x, top - y, right - x + 1, bottom - y + 1)).getbbox())
-
+    shows = text_ink(painting, bounds([suspect.span["bbox"] for suspect in suspects]))
     suspected = {id(suspect.span.get("whole", suspect.span)) for suspect in suspects}
     others = [
         (order, span)
@@ -293,12 +276,7 @@ def _is_stroked_near(suspects: list[_Suspect], painting: Painting) -> bool:
 
 
 def _core(span: Raw) -> Box:
-    """The part of a span's box that its neighbours' letters do not reach."""
-    left, top, right, bottom = span["bbox"]
-    inset = min(1.5, (right - left) / 3)
-    if any(map(str.isalnum, span["text"])):
-        top, bottom = top + 0.35 * (bottom - top), bottom - 0.3 * (bottom - top)
-    return left + inset, top, right - inset, bottom
+    return core(span["bbox"], span["text"])
 
 
 def _ink_is_anothers(suspect: _Suspect, others: list[tuple[int, Raw]], painting: Painting) -> bool:
@@ -321,22 +299,7 @@ def _ink_is_anothers(suspect: _Suspect, others: list[tuple[int, Raw]], painting:
         and not any(overlap(box, image.box) for image in painting.images)
         and not any(
             overlap(box, path["bbox"]) > 0.5 * area(box)
-            and not _alike(path["color"], suspect.span["color"])
+            and not alike(path["color"], suspect.span["color"])
             for path in painting.paths
         )
     )
-
-
-def _draw(
-    painting: Painting, region: mupdf.FzRect, scale: float, with_text: bool
-) -> mupdf.FzPixmap:
-    matrix = mupdf.fz_scale(scale, scale)
-    pixels = mupdf.fz_round_rect(mupdf.fz_transform_rect(region, matrix))
-    pixmap = mupdf.fz_new_pixmap_with_bbox(mupdf.fz_device_rgb(), pixels, mupdf.FzSeparations(), 0)
-    mupdf.fz_clear_pixmap_with_value(pixmap, 255)
-    device = mupdf.fz_new_draw_device(matrix, pixmap)
-    if not with_text:
-        device.m_internal.fill_text = device.m_internal.stroke_text = None
-    replay(painting.drawable(), device, region)
-    mupdf.fz_close_device(device)
-    return pixmap
