@@ -1,9 +1,8 @@
 """Documents, web pages and pictures as Markdown."""
 
-from typing import TYPE_CHECKING
-
 from markitai.version import __version__
 
+TYPE_CHECKING = False  # importing `typing` would keep the command from handling Ctrl-C that long
 if TYPE_CHECKING:
     from markitai.api import aconvert, convert
     from markitai.errors import MarkitaiError

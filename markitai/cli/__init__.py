@@ -1,13 +1,15 @@
 """The command line. Each command's module has `main(argv) -> int`, and is loaded only when used."""
 
+# Only built-in modules load here: Ctrl-C during a slower import must find `main` running.
 import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
-from importlib import import_module
-from typing import NoReturn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NoReturn
 
 COMMANDS = {
     "search": ("search", "find passages in a file, a folder or all that is stored"),
@@ -27,35 +29,44 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> None:
     gc.disable()  # start-up is all imports, which make no garbage
+    try:
+        _leave(_run(list(sys.argv[1:] if argv is None else argv)))
+    except KeyboardInterrupt:
+        _leave(130)
+
+
+def _run(argv: list[str]) -> int:
+    from importlib import import_module
+
     from markitai.cli.console import fail, use_utf8
     from markitai.errors import MarkitaiError
 
     use_utf8()
-    module, arguments = _choose(list(sys.argv[1:] if argv is None else argv))
+    module, arguments = _choose(argv)
     try:
         command = import_module(f"{__name__}.{module}")
         if module != "mcp":  # it has far more to import
             from markitai.context import relax_garbage_collection
 
             relax_garbage_collection()
-        status = command.main(arguments)
+        status: int = command.main(arguments)
         sys.stdout.flush()
     except MarkitaiError as error:
         status = fail(error)
-    except KeyboardInterrupt:
-        status = 130
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
-    _leave(status)
+    return status
 
 
 def _leave(status: int) -> NoReturn:
     """Exit without taking the interpreter apart, which costs a short run several milliseconds."""
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
+        try:  # noqa: SIM105 - contextlib may be the import that was interrupted
             stream.flush()
+        except OSError, ValueError:
+            pass
     os._exit(status)
 
 

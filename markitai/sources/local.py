@@ -1,6 +1,7 @@
 """Whether a path is a file that we may read."""
 
 import os
+import re
 import stat
 from pathlib import Path
 
@@ -84,13 +85,23 @@ def _unreadable(path: Path) -> MarkitaiError:
 
 
 def _look_again(path: Path) -> str:
+    from difflib import get_close_matches
     from itertools import islice
-
-    from markitai.errors import nearest
 
     try:
         with os.scandir(path.parent) as entries:
             names = [entry.name for entry in islice(entries, 2000)]
     except OSError:
         return "Its folder does not exist either. Check the path."
-    return nearest(path.name, names) or "Check the path."
+    # Many names share an extension, so it only chooses among those with the closest stem.
+    stems = {name: _stem(name) for name in names}
+    for stem in get_close_matches(_stem(path.name), set(stems.values()), n=1, cutoff=0.7):
+        namesakes = [name for name in names if stems[name] == stem and name != path.name]
+        if closest := get_close_matches(path.name, namesakes, n=1, cutoff=0):
+            return f"Did you mean {closest[0]}?"
+    return "Check the path."
+
+
+def _stem(name: str) -> str:
+    """Without up to two extensions, as in a.tar.gz or a.pdf.md."""
+    return re.sub(r"(?<=.)(\.[a-z][a-z0-9]{0,3})?\.[a-z][a-z0-9]*$", "", name.casefold())

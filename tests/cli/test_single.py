@@ -57,6 +57,36 @@ def test_exit_statuses(arguments, status, term):
     assert done.returncode == status and term in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("asked", "hint"),
+    [
+        ("no.pdf", "Check the path."),
+        ("x.tar.gz", "Check the path."),
+        ("plan.markdown", "Check the path."),
+        ("r-intor.pdf", "Did you mean r-intro.pdf?"),
+        ("r-intro.dcx", "Did you mean r-intro.docx?"),
+        ("BUDGET", "Did you mean budget.markdown?"),
+    ],
+)
+def test_a_missing_file_is_matched_by_more_than_its_extension(asked, hint):
+    for name in ("r-intro.pdf", "r-intro.docx", "logs.tar.gz", "budget.markdown"):
+        Path(name).write_text("words")
+    assert cli(asked).stderr.endswith(f"hint: {hint}\n")
+
+
+@pytest.mark.parametrize("module", ["markitai.cli.console", "typing", "contextlib", "argparse"])
+def test_ctrl_c_during_the_first_imports_is_quiet(module, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        "def interrupt(event, details):\n"
+        f"    if event == 'import' and details[0] == {module!r}:\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "sys.addaudithook(interrupt)\n"
+    )
+    done = cli("a.txt", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (130, "")
+
+
 def test_init_set_get_and_redaction(home):
     assert cli("init", "-y").returncode == 0
     models = '[{"litellm_params": {"model": "openai/x", "api_key": "sk-secret"}}]'
