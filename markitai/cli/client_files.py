@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +15,16 @@ _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
 _KEY = re.compile(rf"\s*,?\s*({_STRING})\s*:\s*")
 
+# What the clients read only for a server at a URL. Codex refuses these beside a command.
+_URL_ONLY = (
+    "url", "headers", "headersHelper", "oauth", "auth", "oauth_resource", "bearer_token",
+    "bearer_token_env_var", "http_headers", "http_headers_helper", "env_http_headers",
+)  # fmt: skip
+
 
 class _Member(NamedTuple):
     value: Any
+    key_start: int
     start: int
     end: int
 
@@ -29,12 +37,40 @@ def with_json_entry(text: str, section: str, name: str, entry: dict[str, Any]) -
         raise ValueError("it does not hold an object")
     for key, value in entry.items():
         text = _with_value(text, [section, name, key], value)
+    for key in _stale_keys(json.loads(_blanked(text))[section][name]):
+        text = _without_value(text, [section, name, key])
     return text
 
 
-def _blanked(text: str) -> str:
+def _stale_keys(entry: dict[str, Any]) -> list[str]:
+    """The keys that describe a server at a URL, in an entry that now has a command."""
+    transports = [key for key in ("type", "transport") if entry.get(key, "stdio") != "stdio"]
+    return [key for key in _URL_ONLY if key in entry] + transports
+
+
+def _without_value(text: str, keys: list[str]) -> str:
+    """For an object that has other members too. Comments beside the member stay."""
+    strict = _blanked(text)
+    opening = strict.index("{")
+    for key in keys[:-1]:
+        opening = _members(strict, opening)[key].start
+    if not (member := _members(strict, opening).get(keys[-1])):
+        return text
+    uncommented = _blanked(text, [_COMMENT])
+    before, after = text[: member.key_start], text[member.end :]
+    if comma := re.match(r"\s*,", uncommented[member.end :]):
+        after = after[: comma.end() - 1] + after[comma.end() :]
+    else:
+        at = uncommented.rindex(",", 0, member.key_start)
+        before = before[:at] + before[at + 1 :]
+    if before.rstrip(" \t").endswith("\n") and (rest := re.match(r"[ \t]*\r?\n", after)):
+        before, after = before.rstrip(" \t"), after[rest.end() :]
+    return _without_value(before + after, keys)  # the key may be there twice
+
+
+def _blanked(text: str, extras: Iterable[re.Pattern[str]] = (_COMMENT, _TRAILING_COMMA)) -> str:
     """Strict JSON of the same length."""
-    for extra in (_COMMENT, _TRAILING_COMMA):
+    for extra in extras:
         text = extra.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
     return text
 
@@ -70,7 +106,7 @@ def _members(strict: str, opening: int) -> dict[str, _Member]:
     members, at = {}, opening + 1
     while key := _KEY.match(strict, at):
         value, at = json.JSONDecoder().raw_decode(strict, key.end())
-        members[json.loads(key[1])] = _Member(value, key.end(), at)
+        members[json.loads(key[1])] = _Member(value, key.start(1), key.end(), at)
     return members
 
 
@@ -86,6 +122,8 @@ def with_toml_entry(text: str, section: str, name: str, entry: dict[str, Any]) -
             raise ValueError(f"{section} is not a table of servers")
         if name in servers:
             servers[name].update({k: v for k, v in entry.items() if servers[name].get(k) != v})
+            for key in _stale_keys(servers[name]):
+                del servers[name][key]
         else:
             servers[name] = entry
     except TOMLKitError as error:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
-from markitai.cli.client_files import with_json_entry
+from markitai.cli.client_files import with_json_entry, with_toml_entry
 from tests.support import cli
 
 
@@ -96,6 +96,47 @@ def test_json_keeps_comments_and_trailing_commas():
     assert with_json_entry(before, "servers", "new", {"command": "c"}) == before.replace(
         '/*"},', '/*"},\n\t\t"new": {\n\t\t\t"command": "c"\n\t\t},'
     )
+
+
+@pytest.mark.parametrize(("client", "name"), [("cursor", "mcp.json"), ("claude-code", None)])
+def test_a_command_replaces_a_url_and_its_headers(user, client, name):
+    file = user / ".cursor" / name if name else user / ".claude.json"
+    remote = {"type": "http", "url": "http://x/mcp", "headers": {"Authorization": "Bearer 9"}}
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(json.dumps({"mcpServers": {"markitai": remote | {"env": {}}, "b": remote}}))
+    assert cli("install", "mcp", "--client", client).returncode == 0
+    servers = json.loads(file.read_text())["mcpServers"]
+    assert servers["markitai"].pop("type", "stdio") == "stdio"
+    assert servers["markitai"].keys() == {"command", "args", "env"} and servers["b"] == remote
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('  "url": "u",\n  "command": "c" // a, b\n', '  "command": "c" // a, b\n'),
+        ('  "command": "c", // a, b\n  "url": "u"\n', '  "command": "c" // a, b\n'),
+        ('  "command": "c",\r\n  "url": "u",\r\n', '  "command": "c",\r\n'),
+        ('"url": "u"/*,*/,"url": "v","command": "c"', '/*,*/"command": "c"'),
+    ],
+)
+def test_json_loses_only_the_stale_key(before, after):
+    before, after = ('{"s": {"m": {\n' + members + "}}}" for members in (before, after))
+    assert with_json_entry(before, "s", "m", {"command": "c"}) == after
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        '[s.m]\nurl = "u"\nenabled = true\n[s.m.http_headers]\nA = "1"\n[s.b]\nurl = "v"\n',
+        '[s.m]\nurl = "u"\nenabled = true\n[s.b]\nurl = "v"\n[s.m.http_headers]\nA = "1"\n',
+        '[s]\nm = { url = "u", enabled = true, bearer_token_env_var = "T" }\nb = { url = "v" }\n',
+        '[s]\nm = { url = "u" , enabled = true }\nb.url = "v"\n',
+        '[s]\nm.url = "u"\nm.enabled = true\nb.url = "v"\n',
+    ],
+)
+def test_toml_loses_what_only_a_url_needs(before):
+    servers = tomllib.loads(with_toml_entry(before, "s", "m", {"command": "c"}))["s"]
+    assert servers == {"m": {"command": "c", "enabled": True}, "b": {"url": "v"}}
 
 
 texts = st.text('a"\\/*,}é\n', max_size=6)
