@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from markitai.errors import MarkitaiError
 from markitai.storage import write_failed
@@ -63,9 +64,23 @@ class Ledger:
         if not resume:
             database.execute("DELETE FROM items")
         self._run = database.execute("SELECT coalesce(max(run), 0) + 1 FROM items").fetchone()[0]
+        self._reserve_stored_names()
         self._inside = os.fsencode(os.path.join(output_dir, ""))
         self._commit_due = False
         self._failure: sqlite3.Error | None = None
+
+    def _reserve_stored_names(self) -> None:
+        """Of stored items whose names collide, one result may be lost, so they are done again."""
+        database = self._database
+        database.create_function("folded", 1, lambda raw: _folded(os.fsdecode(raw)))
+        database.execute("CREATE TEMP TABLE taken (name BLOB PRIMARY KEY) WITHOUT ROWID")
+        database.execute("INSERT OR IGNORE INTO taken SELECT folded(target) FROM items")
+        clashes = "SELECT folded(target) FROM items GROUP BY 1 HAVING count(*) > 1"
+        firsts = "SELECT min(number) FROM items GROUP BY folded(target)"
+        query = "SELECT (SELECT count(*) FROM items) > (SELECT count(*) FROM taken)"
+        if database.execute(query).fetchone()[0]:
+            database.execute(f"UPDATE items SET stamp = '' WHERE folded(target) IN ({clashes})")
+            database.execute(f"DELETE FROM items WHERE number NOT IN ({firsts})")
 
     def add(self, key: str, target: str, name: str, stamp: str, *, is_url: bool) -> None:
         """Plan an item. One that an earlier run completed stays so, unless something changed."""
@@ -84,13 +99,12 @@ class Ledger:
             return
         # Inputs with one name get names of their own here, so that none overwrites another.
         for version in count(1):
-            unique = os.fsencode(target if version == 1 else f"{target}.v{version}")
-            values = (raw_key, unique, os.fsencode(name), is_url, stamp, self._run)
-            columns = "key, target, name, is_url, stamp, run"
-            if execute(
-                f"INSERT OR IGNORE INTO items ({columns}) VALUES (?,?,?,?,?,?)", values
-            ).rowcount:
-                return
+            unique = target if version == 1 else f"{target}.v{version}"
+            if execute("INSERT OR IGNORE INTO taken VALUES (?)", (_folded(unique),)).rowcount:
+                break
+        values = (raw_key, os.fsencode(unique), os.fsencode(name), is_url, stamp, self._run)
+        columns = "key, target, name, is_url, stamp, run"
+        execute(f"INSERT INTO items ({columns}) VALUES (?,?,?,?,?,?)", values)
 
     def end_plan(self) -> None:
         self._database.execute("DELETE FROM items WHERE run != ?", (self._run,))
@@ -147,6 +161,13 @@ class Ledger:
     def close(self) -> None:
         self._database.commit()
         self._database.close()
+
+
+def _folded(target: str) -> bytes:
+    """The same for names that a disk may take for one, as on macOS and Windows."""
+    # Windows compares in upper case, which also joins a dotless i with an i.
+    folded = normalize("NFD", normalize("NFD", target).upper().casefold())
+    return folded.encode(errors="surrogatepass")
 
 
 def _open(path: Path) -> sqlite3.Connection | None:

@@ -3,9 +3,11 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -85,6 +87,36 @@ def test_same_and_odd_names_lose_nothing_even_when_overwriting():
     assert cli(*names, "-o", "out", "--on-conflict", "overwrite", "--pure").returncode == 0
     texts = sorted(Path("out", name).read_text() for name in outputs())
     assert texts == [f"text {number}\n" for number in range(len(names))]
+
+
+def test_names_that_some_disks_take_for_one_get_outputs_of_their_own():
+    names = ["1/a.txt", "2/A.TXT", "3/caf\u00e9.txt", "4/CAFE\u0301.txt", "5/a.txt"]
+    tree({name: name[0] for name in names})
+    arguments = ["-o", "out", "--on-conflict", "overwrite", "--pure"]
+    for more in ([], ["--resume"]):
+        assert cli(*names, *arguments, *more).returncode == 0
+        assert {name: Path("out", name).read_text() for name in outputs()} == {
+            "a.txt.md": "1\n",
+            "A.TXT.v2.md": "2\n",
+            "caf\u00e9.txt.md": "3\n",
+            "CAFE\u0301.txt.v2.md": "4\n",
+            "a.txt.v3.md": "5\n",
+        }
+
+
+def test_stored_names_that_collide_are_parted_on_resuming():
+    names = ["1/a.txt", "2/A.txt", "3/b.txt"]
+    tree({name: name[0] for name in names})
+    arguments = [*names, "-o", "out", "--on-conflict", "overwrite", "--pure"]
+    cli(*arguments)
+    os.replace("out/A.txt.v2.md", "out/a.txt.md")  # as a disk that ignores case would have it
+    (state,) = Path("out/.markitai/states").glob("*.sqlite")
+    with closing(sqlite3.connect(state)) as database, database:
+        database.execute("UPDATE items SET target = ? WHERE number = 2", (b"A.txt",))
+    _, reply = account(*arguments, "--resume")
+    assert [item["earlier_run"] for item in reply["items"]].count(True) == 1
+    texts = {name: Path("out", name).read_text() for name in outputs()}
+    assert texts == {"a.txt.md": "1\n", "A.txt.v2.md": "2\n", "b.txt.md": "3\n"}
 
 
 def test_output_beside_the_input_is_not_converted_again():
