@@ -10,6 +10,7 @@ from statistics import median, quantiles
 
 from bench import corpus, inputs
 from bench.browser import browser
+from bench.formats import formats
 from bench.reading import reading
 from bench.systems import BIN, Server, folder, library_peer, programs, run
 
@@ -214,5 +215,8 @@ def files(work, corpora):
 
 SCENARIOS = {
     scenario.__name__: scenario
-    for scenario in (start, idle, cores, pdf, docx, xlsx, csv, mixed, jobs, files, reading, browser)
+    for scenario in (
+        *(start, idle, cores, pdf, docx, xlsx, csv, formats),
+        *(mixed, jobs, files, reading, browser),
+    )
 }
