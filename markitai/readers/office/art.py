@@ -42,11 +42,18 @@ class Record(NamedTuple):
 
     def child(self, *path: int) -> Record:
         """The first record down a path of kinds, or an empty one."""
-        found = self
-        for kind in path:
-            inside = records(found.stream, found.start, found.end)
-            found = next((record for record in inside if record.kind == kind), NOTHING)
-        return found
+        stream, start, end = self.stream, self.start, self.end
+        for wanted in path:
+            while start + 8 <= end:
+                options, kind, length = _HEADER.unpack_from(stream, start)
+                start += 8
+                if kind == wanted:
+                    end = min(start + length, end)
+                    break
+                start += length
+            else:
+                return NOTHING
+        return Record(kind, options >> 4, stream, start, end)
 
 
 NOTHING = Record(0, 0, b"", 0, 0)

@@ -43,7 +43,8 @@ def is_monospaced(font: str) -> bool:
 
 def drawn_text(text: str, font: str, *, private_only: bool = False) -> str:
     """With `private_only`, ordinary letters are known to be set in another font."""
-    return text.translate(_translation(font.lower(), private_only))
+    table = _translation(font.lower(), private_only)
+    return text.translate(table) if table else text
 
 
 @cache

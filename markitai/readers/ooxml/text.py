@@ -218,8 +218,7 @@ def _label(level: _Level, index: int, counters: dict[int, tuple[_Level, int]]) -
     for deeper in [deeper for deeper in counters if deeper > index]:
         del counters[deeper]
     earlier, count = counters.pop(index, (_Level(), 0))
-    scheme = _NUMBERING.match(level.bullet)
-    if level.bullet in ("", "•") or not scheme:
+    if level.bullet in ("", "•") or not (scheme := _NUMBERING.match(level.bullet)):
         return ""
     count = count + 1 if earlier == level else level.start
     counters[index] = level, count

@@ -37,12 +37,14 @@ def read_slides(body: Element, shared: Element, reader: TextReader) -> tuple[lis
     declared = {one.get(PRESENTATION + "name"): one.text or "" for one in declarations}
     blocks: list[Block] = []
     seen: set[str] = set()
+    on_masters: dict[Element, list[tuple[Box, str]]] = {}
     for number in reader.context.selected_pages(len(pages)):
         reader.context.tick()
         page, reader.place = pages[number - 1], (f"slide {number}",)
-        slide = _Slide(
-            page, masters.get(page.get(DRAW + "master-page-name"), page), master_styles, reader
-        )
+        master = masters.get(page.get(DRAW + "master-page-name"), page)
+        if master not in on_masters:
+            on_masters[master] = _painted(master, master_styles)
+        slide = _Slide(page, master, master_styles, on_masters[master], reader)
         title, content, footers = arrange(slide.pieces(page), slide.frame)
         shown = (s for s in _FOOTERS if slide.settings.get(f"{PRESENTATION}display-{s}") != "false")
         used = (page.get(f"{PRESENTATION}use-{side}-name") for side in shown)
@@ -65,7 +67,12 @@ def read_slides(body: Element, shared: Element, reader: TextReader) -> tuple[lis
 
 class _Slide:
     def __init__(
-        self, page: Element, master: Element, master_styles: Styles, reader: TextReader
+        self,
+        page: Element,
+        master: Element,
+        master_styles: Styles,
+        on_master: list[tuple[Box, str]],
+        reader: TextReader,
     ) -> None:
         self.reader = reader
         self._master, self._master_styles = None if master is page else master, master_styles
@@ -78,9 +85,7 @@ class _Slide:
         )
         inherited = master_styles.get("drawing-page", master.get(DRAW + "style-name")).properties
         colour = background(self.settings) or background(inherited) or WHITE
-        self.backdrop = Backdrop(
-            colour, _painted(page, reader.styles) + _painted(master, master_styles)
-        )
+        self.backdrop = Backdrop(colour, _painted(page, reader.styles) + on_master)
 
     def pieces(self, holder: Iterable[Element], link: str | None = None) -> list[Piece]:
         found: list[Piece] = []

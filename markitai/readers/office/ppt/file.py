@@ -4,7 +4,7 @@ import struct
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from markitai.errors import MarkitaiError, damaged
 from markitai.readers.office import art
@@ -20,15 +20,24 @@ _OBJECTS, _LINK, _LINK_HEAD, _LINK_TARGET = 0x0409, 0x0FD7, 0x0FD3, 1
 _DRAWINGS, _DRAWING_GROUP, _FONTS, _FONT, _INFORMATION = 0x040B, 0xF000, 0x07D5, 0x0FB7, 0x07D0
 _TAGS, _BINARY_TAG, _TAG_DATA = 0x1388, 0x138A, 0x138B
 _OUTLINE_NUMBERING, _OUTLINE_NUMBERING_HEAD = 0x0FAE, 0x0FAD
+_DRAWING = 0x040C
 
 
-@dataclass(slots=True)
+@dataclass
 class Page:
     """A slide, a master or a page of notes."""
 
     identifier: int
     record: Record
     outline: list[list[Record]] = field(default_factory=list)  # the text of its placeholders
+
+    @property
+    def drawing(self) -> Record:
+        return self.record.child(_DRAWING, art.DRAWING)
+
+    @cached_property
+    def shapes(self) -> list[art.Shape]:
+        return art.shapes(self.drawing)
 
 
 class Deck:

@@ -8,7 +8,7 @@ from functools import cached_property
 from markitai.context import Context
 from markitai.document import Aside, Block, Cell, Paragraph
 from markitai.readers.office import art
-from markitai.readers.office.art import Record, Shape
+from markitai.readers.office.art import Shape
 from markitai.readers.office.compound import u16, u32
 from markitai.readers.office.embedded import object_blocks
 from markitai.readers.office.flow import UNKNOWN
@@ -20,7 +20,7 @@ from markitai.readers.ooxml.grids import grid_blocks
 from markitai.readers.ooxml.slides import Box
 from markitai.readers.ooxml.visibility import LARGEST_UNREADABLE, blends_in, warn_invisible
 
-_SLIDE_HEAD, _SHOW_SETTINGS, _DRAWING, _COLOURS = 0x03EF, 0x03F9, 0x040C, 0x07F0
+_SLIDE_HEAD, _SHOW_SETTINGS, _COLOURS = 0x03EF, 0x03F9, 0x07F0
 _PLACEHOLDER, _NEWER_PLACEHOLDER, _OBJECT, _OUTLINE_TEXT = 0x0BC3, 0x0420, 0x0BC1, 0x0F9E
 _NUMBERING, _COMMENT = 0x0FAC, 0x2EE0
 _DATE, _SLIDE_NUMBER, _FOOTER, _HEADER = 7, 8, 9, 10
@@ -81,7 +81,7 @@ class SlideReader:
             return []
         return [
             block
-            for top in art.shapes(_drawing(page))
+            for top in page.shapes
             for shape in top.flatten()
             if (kind := _placeholder(shape)) not in (_DATE, _SLIDE_NUMBER)
             and in_margin == (kind in (_FOOTER, _HEADER))
@@ -93,7 +93,7 @@ class SlideReader:
         return [Aside("comment", [Paragraph([one.get(1, "")])], one.get(0, "")) for one in found]
 
     def _placed(self, page: Page) -> Iterator[tuple[Shape, Box]]:
-        for shape in art.shapes(_drawing(page)):
+        for shape in page.shapes:
             anchor = shape.part(art.ANCHOR).data
             if len(anchor) in (8, 16):
                 top, left, right, bottom = struct.unpack(
@@ -209,7 +209,7 @@ class SlideReader:
         )
 
     def _master_is_filled(self, shape: Shape) -> bool:
-        models = (one for master in self._masters for one in art.shapes(_drawing(master)))
+        models = (one for master in self._masters for one in master.shapes)
         model = next((one for one in models if one.id == shape.numbers[_MASTER_SHAPE]), None)
         return not model or model.numbers.get(art.FILL_FLAGS, 0) & 0x100010 != 0x100000
 
@@ -225,7 +225,7 @@ class SlideReader:
         owner = next(
             (page for page in pages if not u16(_head(page), 20) & _MASTER_BACKGROUND), pages[-1]
         )
-        colour = self._fill(Shape(_drawing(owner).child(art.SHAPE))) or UNKNOWN
+        colour = self._fill(Shape(owner.drawing.child(art.SHAPE))) or UNKNOWN
         painted = [
             (box, fill)
             for page in pages[:2]
@@ -238,10 +238,6 @@ class SlideReader:
 
 def _head(page: Page) -> bytes:
     return page.record.child(_SLIDE_HEAD).data.ljust(24, b"\0")
-
-
-def _drawing(page: Page) -> Record:
-    return page.record.child(_DRAWING, art.DRAWING)
 
 
 def _placeholder(shape: Shape) -> int:
