@@ -1,5 +1,7 @@
 """Documents, web pages and pictures as Markdown."""
 
+import os
+
 from markitai.version import __version__
 
 TYPE_CHECKING = False  # importing `typing` would keep the command from handling Ctrl-C that long
@@ -9,6 +11,9 @@ if TYPE_CHECKING:
     from markitai.result import Result
 
 __all__ = ["MarkitaiError", "Result", "__version__", "aconvert", "convert"]
+
+# ONNX Runtime starts reporting to its makers as it is imported, which several libraries do.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _HOMES = {"convert": "api", "aconvert": "api", "MarkitaiError": "errors", "Result": "result"}
 

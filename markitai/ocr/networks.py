@@ -28,7 +28,7 @@ UNLOADABLE = (
 
 # Workers already fill the cores.
 cv2.setNumThreads(1)
-onnxruntime.disable_telemetry_events()
+onnxruntime.disable_telemetry_events()  # for Windows builds that ignore the variable
 
 
 def session_settings() -> onnxruntime.SessionOptions:

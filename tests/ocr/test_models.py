@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import os
 import shutil
 import sys
 
@@ -160,3 +161,17 @@ def test_doctor_fails_when_it_cannot_fetch_the_recogniser_asked_for(monkeypatch)
         done = cli("doctor", "--fix", "--json", "--ocr-lang", "ko", "--config-json", mirror)
     assert done.returncode == 1
     assert "HTTP 404" in json.loads(done.stdout)["rapidocr"]["message"]
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    """With telemetry on, it stores an identifier and its queue of events under these folders."""
+    user = tmp_path / "user"
+    user.mkdir()
+    folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA", "TMPDIR"), str(user))
+    # Not the whole environment, in which importing markitai here has already turned it off.
+    kept = {
+        name: os.environ[name] for name in ("MARKITAI_HOME", "SYSTEMROOT") if name in os.environ
+    }
+    done = cli(saved(scan(SENTENCE), tmp_path / "a.png"), "--ocr", "--pure", env=kept | folders)
+    assert done.stdout.strip() == SENTENCE
+    assert list(user.iterdir()) == []
