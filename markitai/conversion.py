@@ -34,6 +34,7 @@ from markitai.writers import output
 from markitai.writers.files import safe_name, url_stem, write_new
 
 _PAGED = ("pdf", "pptx", "ppt", "odp", "image")
+_REOPENED = ("pdf", "image")  # for each range of pages, which could then come from another version
 _READ_ONCE_BYTES = 2 << 20  # for the fingerprint, the detection and the reader
 
 
@@ -78,6 +79,7 @@ def read(job: Job) -> tuple[Job, Document | Result]:
     with _coded_errors(job):
         size = check_file(job.source.path, job.options) if job.source.path else job.source.size
         _check_size(job, size)
+        state = _file_state(job.source.path)
         data = job.source.read() if size < _READ_ONCE_BYTES else job.source.data
         source = job.source._replace(data=data)
         job = job._replace(source=source, stem=output_stem(job), started=time.time())
@@ -91,6 +93,9 @@ def read(job: Job) -> tuple[Job, Document | Result]:
         job = job._replace(source=detect(job.source, context))
         document = readers.read(job.source, context)
         document.format = job.source.format
+        if document.format in _REOPENED and _file_state(job.source.path) != state:
+            message = f"{job.label} changed while it was being converted."
+            raise MarkitaiError("CONVERSION_FAILED", message, "Try again once it is saved.")
         _run_passes(job, document, context)
         document.metadata = _frontmatter(job, document, fingerprint)
         document.notices = context.notices + document.notices
@@ -147,6 +152,14 @@ def loose_assets(job: Job) -> Path:
     with suppress(MarkitaiError):  # a read-only home matters only once there is a picture
         private_dir(job.options.home)
     return job.options.home / "py-assets"
+
+
+def _file_state(path: Path | None) -> tuple[int, int, int] | None:
+    with suppress(FileNotFoundError):
+        if path:
+            status = path.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 def _check_size(job: Job, size: int) -> None:

@@ -8,6 +8,7 @@ from markitai import context
 from markitai.document import Picture, page_starts, walk_inlines
 from markitai.errors import MarkitaiError
 from tests.pdf.pages import PROSE, append_content, new_pdf, picture, prose, put, reading
+from tests.support import convert, make_pdf
 
 NAMES = ["Amber", "Birch", "Cedar", "Dogwood", "Elder", "Fir", "Gorse", "Hazel"]
 
@@ -228,3 +229,16 @@ def test_a_large_picture_near_the_end_is_started_first_and_keeps_its_place(monke
     without_folders = [re.sub(r"\(\S+/", "(", each.markdown) for each in (alone, shared)]
     assert without_folders[0] == without_folders[1]
     assert "Gorse grows here.\n\n![" in shared.markdown
+
+
+def test_a_file_that_changes_between_pages_gives_no_mixed_result(tmp_path, monkeypatch):
+    path = make_pdf(tmp_path / "a.pdf", ["Old text."] * 3)
+
+    class Saving(context.Host):
+        def tick(self):
+            path.write_bytes(book().tobytes())
+
+    monkeypatch.setattr(context, "host", Saving())
+    with pytest.raises(MarkitaiError, match="changed while it was being converted"):
+        convert(path)
+    assert not list(tmp_path.rglob("*.md"))
