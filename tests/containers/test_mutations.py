@@ -57,3 +57,4 @@ def test_a_deck_without_its_directory_gets_a_second_try(convert, saved_as):
     result = convert(name, data.replace(b"\0\0\xf5\x0f\x1c\0", b"\0\0\xf5\x0e\x1c\0"))
     assert "Cast off" in result.markdown
     assert [notice.code for notice in result.notices] == ["damaged_part"]
+    assert "Text that is hidden or deleted in the original may be included" in result.warnings[0]

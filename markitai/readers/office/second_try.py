@@ -27,10 +27,10 @@ def read_twice(
         del context.notices[first_notice:]
         if not (blocks := read_with_anydoc(source, context)):
             raise
-        context.warn(
+        context.warn(  # anydoc's model has no colour, size or visibility to judge text by
             "damaged_part",
-            f"{error.message} It was read in a simpler way, which loses comments and text boxes "
-            "and may show hidden or deleted text",
+            f"{error.message} It was read in a simpler way, which loses comments and text boxes. "
+            "Text that is hidden or deleted in the original may be included",
         )
         return Document(blocks)
 
