@@ -54,4 +54,5 @@ def _import_path() -> list[str]:
     with suppress(OSError):  # the working folder may have been deleted under a running server
         untrusted.append(os.getcwd())
     package_root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-    return [path for path in sys.path if path not in untrusted] + [package_root]
+    kept = [path for path in sys.path if path == package_root or path not in untrusted]
+    return [*kept, package_root]

@@ -114,6 +114,9 @@ HIDING = {
     "covered by an image": covered_by_image,
     "covered by an annotation": covered_by_annotation,
     "off the page": lambda page: put(page, 300, SECRET, x=900),
+    "above the page": lambda page: put(page, -40, SECRET),
+    "off the page, in outline": lambda page: put(page, 300, SECRET, x=-900, render_mode=1),
+    "off the page, unpainted": lambda page: put(page, 2000, SECRET, render_mode=3),
     "clipped": raw(b"0 0 5 5 re W n"),
     "hidden layer": lambda page: put(page, 300, SECRET, oc=page.parent.add_ocg("x", on=False)),
 }

@@ -17,7 +17,7 @@ type Shows = Callable[[Box], bool]
 
 LEAST_CONTRAST = 16  # of 255, in any channel
 TEXT = ("fill_text", "stroke_text")
-_ALL_BUT_TEXT = ("fill_path", "stroke_path", "fill_shade", "fill_image", "fill_image_mask")
+ALL_BUT_TEXT = ("fill_path", "stroke_path", "fill_shade", "fill_image", "fill_image_mask")
 _FAINTEST_INK = 14  # thin strokes do not reach their full colour
 _FAINTEST_TRACE = 6
 _MOST_PIXELS = 4e6
@@ -55,7 +55,7 @@ def text_ink(painting: Painting, region: Box, *, seamless: bool = False) -> Show
 
 def unobstructed_ink(painting: Painting, region: Box) -> Shows:
     """Where the text would show if nothing else were painted."""
-    drawn = draw(painting, region, _scale(painting), _ALL_BUT_TEXT, on_paper=False)
+    drawn = draw(painting, region, _scale(painting), ALL_BUT_TEXT, on_paper=False)
     return _finder(_image(drawn).getchannel("A"), drawn, _scale(painting), _FAINTEST_INK)
 
 

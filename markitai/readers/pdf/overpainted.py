@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from pymupdf import mupdf
-
 from markitai.layout.boxes import area, bounds, grown, overlap
 from markitai.layout.page import Box
 from markitai.readers.pdf.ink import alike, core, text_ink, unobstructed_ink
-from markitai.readers.pdf.painting import EVERYWHERE, Painting, Raw, replay
+from markitai.readers.pdf.painting import Painting, Raw
+from markitai.readers.pdf.survey import THICK
 
-_THICK = 3  # points; a thinner line alone only strikes text out
+_THICKEST_RULE = 1.5  # points
 _OPAQUE = 230  # of 255
 _COVERED = 0.7  # of a word's core
 _STRIP = 8  # points; marks are indexed by the horizontal strips that they cross
@@ -34,9 +33,9 @@ class _Word(NamedTuple):
     is_suspect: bool
 
 
-def overpainted(painting: Painting) -> Iterator[tuple[Raw, Box]]:
+def overpainted(painting: Painting, thick_strokes: list[Box]) -> Iterator[tuple[Raw, Box]]:
     """Each run of words that leaves no trace on the page, with its span."""
-    touched = list(_touched_spans(painting))
+    touched = list(_touched_spans(painting, thick_strokes))
     if not touched:
         return
     page_words = painting.text_page.extractWORDS()
@@ -59,9 +58,11 @@ def overpainted(painting: Painting) -> Iterator[tuple[Raw, Box]]:
                 yield span, bounds(word.box for word in run)
 
 
-def _touched_spans(painting: Painting) -> Iterator[tuple[Raw, bool, list[Box]]]:
+def _touched_spans(
+    painting: Painting, thick_strokes: list[Box]
+) -> Iterator[tuple[Raw, bool, list[Box]]]:
     """Spans with enough paint on them to hide a word, whether they are level, and that paint."""
-    strips = _index(painting) if painting.texts else {}
+    strips = _index(painting, thick_strokes) if painting.texts else {}
     for block in painting.texts if strips else ():
         order = block["number"]
         for line in block["lines"]:
@@ -110,30 +111,34 @@ def _words(span: Raw, is_level: bool, marks: list[Box], page_words: list[Any]) -
     ]
 
 
-def _index(painting: Painting) -> dict[int, list[_Mark]]:
+def _index(painting: Painting, thick_strokes: list[Box]) -> dict[int, list[_Mark]]:
     strips: dict[int, list[_Mark]] = {}
     height = painting.box[3]
-    for mark in _marks(painting):
+    for mark in _marks(painting, thick_strokes):
         top, bottom = max(mark.box[1], 0), min(mark.box[3], height)
         for strip in range(int(top // _STRIP), int(bottom // _STRIP) + 1):
             strips.setdefault(strip, []).append(mark)
-    return strips
+    return {strip: marks for strip, marks in strips.items() if _outweighs_a_rule(marks)}
 
 
-def _marks(painting: Painting) -> Iterator[_Mark]:
+def _outweighs_a_rule(marks: list[_Mark]) -> bool:
+    across = 0.0
+    for _, (left, top, right, bottom), _, _ in marks:
+        if (across := across + min(right - left, bottom - top)) > _THICKEST_RULE:
+            return True
+    return False
+
+
+def _marks(painting: Painting, thick_strokes: list[Box]) -> Iterator[_Mark]:
     paths = [path for path in painting.paths if path["alpha"] > _OPAQUE]
     for path in paths:
         left, top, right, bottom = box = path["bbox"]
         if not path["stroked"]:
             yield _Mark(path["number"], box, path["color"], is_fill=True)
-        elif path["isrect"] and (across := min(right - left, bottom - top)) < 2 * _THICK:
+        elif path["isrect"] and (across := min(right - left, bottom - top)) < 2 * THICK:
             # A stroke's bounds reach its whole width beyond its path.
             yield _Mark(path["number"], grown(box, -across / 4), path["color"], is_fill=False)
-    if any(path["stroked"] for path in paths):
-        strokes = _ThickStrokes()
-        replay(painting.commands, strokes, EVERYWHERE)
-        mupdf.fz_close_device(strokes)
-        yield from (_Mark(_ON_TOP, box, 0, is_fill=False) for box in strokes.boxes)
+    yield from (_Mark(_ON_TOP, box, 0, is_fill=False) for box in thick_strokes)
     for first, second in pairwise(paths):
         if _swallows_specks(first, second):
             yield _Mark(second["number"], painting.box, second["color"], is_fill=False)
@@ -154,24 +159,3 @@ def _swallows_specks(first: Raw, second: Raw) -> bool:
         and first["color"] == second["color"]
         and not (first["stroked"] or second["stroked"])
     )
-
-
-class _ThickStrokes(mupdf.FzDevice2):  # type: ignore[misc]
-    """The text page gives no widths, and its bounds leave out how a stroke is scaled."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.use_virtual_stroke_path()
-        self.boxes: list[Box] = []
-
-    def stroke_path(self, _: Any, path: Any, stroke: Any, matrix: Any, *_color: Any) -> None:
-        width = stroke.linewidth * mupdf.ll_fz_matrix_max_expansion(matrix)
-        if width < _THICK:
-            return
-        found = mupdf.ll_fz_bound_path(path, None, matrix)
-        left, top, right, bottom = found.x0, found.y0, found.x1, found.y1
-        parts = [(left, top, right, bottom)]
-        if mupdf.ll_fz_path_is_rect(path, matrix):
-            parts = [(left, y, right, y) for y in (top, bottom)]
-            parts += [(x, top, x, bottom) for x in (left, right)]
-        self.boxes += (grown(part, width / 2) for part in parts)
