@@ -38,10 +38,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _run(argv: list[str]) -> int:
     from importlib import import_module
 
-    from markitai.cli.console import fail, use_utf8
+    from markitai.cli.console import fail, prepare_streams
     from markitai.errors import MarkitaiError
 
-    use_utf8()
+    prepare_streams()
     module, arguments = _choose(argv)
     try:
         command = import_module(f"{__name__}.{module}")

@@ -1,6 +1,7 @@
 """Messages for people. They go to stderr, as stdout carries results."""
 
 import io
+import os
 import sys
 
 from markitai.errors import MarkitaiError, respell
@@ -9,7 +10,11 @@ from markitai.errors import MarkitaiError, respell
 _VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if code != 10}
 
 
-def use_utf8() -> None:
+def prepare_streams() -> None:
+    if sys.stderr is None:  # closed, so messages would go to stdout or to the next file opened
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        os.set_inheritable(2, True)
+        sys.stderr = open(2, "w", encoding="utf-8")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

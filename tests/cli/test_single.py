@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -115,3 +116,12 @@ def test_an_exact_output_name_is_kept_and_json_follows_from_it():
 @pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
 def test_a_pipe_is_read_like_stdin():
     assert cli("/dev/stdin", "--pure", stdin=b"words").stdout == "words\n"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a POSIX shell")
+@pytest.mark.parametrize("rows", [1, 300_000])  # in the process, and in a worker
+def test_a_closed_stderr_loses_only_the_messages(rows):
+    Path("a.csv").write_text("name,size\n" + "oak,12\n" * rows)
+    command = ["sh", "-c", '"$0" -m markitai a.csv --pure --pages 1 2>&-', sys.executable]
+    text = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    assert text.splitlines()[2:] == ["| oak | 12 |"] * rows

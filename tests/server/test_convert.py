@@ -58,7 +58,7 @@ async def test_each_failure_has_a_code_a_cause_and_a_hint(tmp_path):
     Image.new("RGB", (99, 99)).save(tmp_path / "a.png")
     text = str(tmp_path / "a.txt")
     cases = [
-        ({"path": str(tmp_path / "b.txt")}, "NOT_FOUND", ["not found", "b.txt", "a.txt?"]),
+        ({"path": str(tmp_path / "a.tx")}, "NOT_FOUND", ["not found", "a.tx.", "a.txt?"]),
         ({"path": str(tmp_path)}, "INVALID_ARGUMENT", ["directory", str(tmp_path)]),
         ({"path": "a.txt"}, "INVALID_ARGUMENT", ["absolute", "path"]),
         ({"path": text, "output_dir": "out"}, "INVALID_ARGUMENT", ["absolute", "output_dir"]),
