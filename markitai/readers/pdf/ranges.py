@@ -12,6 +12,7 @@ from markitai.readers.pdf.opening import PARSE_ERRORS
 _LONGEST_RANGE = 50  # pages
 _SLOW_RANGE = 2
 _LAST_PAGES = 12  # earlier ones leave the other cores enough to do meanwhile
+_LONG_DOCUMENT = 50  # pages; finding its last ones would delay every core, to little gain
 _MOST_OBJECTS = 20
 _HEAVY_BYTES = 1_500_000  # of decoded pictures: they take as long as ten pages of text
 
@@ -31,6 +32,8 @@ def divide(
 
 def heavy_last_pages(pdf: pymupdf.Document, numbers: list[int]) -> set[int]:
     """In its turn, such a page would keep one core busy long after the others are done."""
+    if numbers[-1] > _LONG_DOCUMENT:
+        return set()
     document = mupdf.ll_pdf_specifics(pdf.this.m_internal)
     try:
         return {n for n in numbers[-_LAST_PAGES:] if _picture_bytes(document, n) > _HEAVY_BYTES}
