@@ -20,7 +20,6 @@ from markitai.readers.pdf.lines import clean_text, read_lines
 from markitai.readers.pdf.overlays import Overlays
 from markitai.readers.pdf.painting import Painting, paint_upright, plain_colors
 from markitai.readers.pdf.strokes import with_exact_strokes
-from markitai.readers.pdf.survey import Survey
 from markitai.readers.pdf.tags import describe_figures, tagged_headings
 from markitai.readers.pdf.tracking import close_up_letters
 from markitai.readers.pdf.underscores import restore_underscores
@@ -75,9 +74,8 @@ def extract_page(
 def _leave_out_hidden(
     pdf_page: pymupdf.Page, painting: Painting, added: Annotations, context: Context
 ) -> list[Box]:
-    survey, may_fade = Survey(painting), may_fade_groups(pdf_page)
-    removed = remove_hidden(painting, added.covers, survey.thick_strokes, may_fade=may_fade)
-    tails, lines = unreached_text(pdf_page, painting, is_plain=survey.is_plain)
+    removed = remove_hidden(painting, added.covers, may_fade=may_fade_groups(pdf_page))
+    tails, lines = unreached_text(pdf_page, painting)
     lines += (text for text, _ in removed)
     if added.has_hidden_text or not is_harmless(tails, lines):
         message = (

@@ -62,7 +62,7 @@ class _Thumbnail:
 
 
 def remove_hidden(
-    painting: Painting, covers: list[Box], thick_strokes: list[Box], *, may_fade: bool
+    painting: Painting, covers: list[Box], *, may_fade: bool
 ) -> list[tuple[str, Box]]:
     """Blank the hidden spans of `painting`, and say what and where they were.
 
@@ -92,8 +92,7 @@ def remove_hidden(
                     suspects += _suspicion(span, block["number"], near or [], thumbnail)
     layer = _ocr_layer(painting, unpainted, suspects) if unpainted or suspects else set()
     hidden += (span for span in unpainted if id(span) not in layer)
-    painted_over = overpainted(painting, thick_strokes)
-    runs = (_covered_part(s, run) for s, run in painted_over if id(s) not in layer)
+    runs = (_covered_part(s, run) for s, run in overpainted(painting) if id(s) not in layer)
     lost = list(filter(None, runs))
     suspects = [s for s in suspects if id(s.span) not in layer and not _is_among(s.span, lost)]
     hidden += lost + _confirm(suspects, painting)

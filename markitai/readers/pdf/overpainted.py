@@ -33,9 +33,9 @@ class _Word(NamedTuple):
     is_suspect: bool
 
 
-def overpainted(painting: Painting, thick_strokes: list[Box]) -> Iterator[tuple[Raw, Box]]:
+def overpainted(painting: Painting) -> Iterator[tuple[Raw, Box]]:
     """Each run of words that leaves no trace on the page, with its span."""
-    touched = list(_touched_spans(painting, thick_strokes))
+    touched = list(_touched_spans(painting))
     if not touched:
         return
     page_words = painting.text_page.extractWORDS()
@@ -58,11 +58,9 @@ def overpainted(painting: Painting, thick_strokes: list[Box]) -> Iterator[tuple[
                 yield span, bounds(word.box for word in run)
 
 
-def _touched_spans(
-    painting: Painting, thick_strokes: list[Box]
-) -> Iterator[tuple[Raw, bool, list[Box]]]:
+def _touched_spans(painting: Painting) -> Iterator[tuple[Raw, bool, list[Box]]]:
     """Spans with enough paint on them to hide a word, whether they are level, and that paint."""
-    strips = _index(painting, thick_strokes) if painting.texts else {}
+    strips = _index(painting) if painting.texts else {}
     for block in painting.texts if strips else ():
         order = block["number"]
         for line in block["lines"]:
@@ -111,10 +109,10 @@ def _words(span: Raw, is_level: bool, marks: list[Box], page_words: list[Any]) -
     ]
 
 
-def _index(painting: Painting, thick_strokes: list[Box]) -> dict[int, list[_Mark]]:
+def _index(painting: Painting) -> dict[int, list[_Mark]]:
     strips: dict[int, list[_Mark]] = {}
     height = painting.box[3]
-    for mark in _marks(painting, thick_strokes):
+    for mark in _marks(painting):
         top, bottom = max(mark.box[1], 0), min(mark.box[3], height)
         for strip in range(int(top // _STRIP), int(bottom // _STRIP) + 1):
             strips.setdefault(strip, []).append(mark)
@@ -129,7 +127,7 @@ def _outweighs_a_rule(marks: list[_Mark]) -> bool:
     return False
 
 
-def _marks(painting: Painting, thick_strokes: list[Box]) -> Iterator[_Mark]:
+def _marks(painting: Painting) -> Iterator[_Mark]:
     paths = [path for path in painting.paths if path["alpha"] > _OPAQUE]
     for path in paths:
         left, top, right, bottom = box = path["bbox"]
@@ -138,7 +136,7 @@ def _marks(painting: Painting, thick_strokes: list[Box]) -> Iterator[_Mark]:
         elif path["isrect"] and (across := min(right - left, bottom - top)) < 2 * THICK:
             # A stroke's bounds reach its whole width beyond its path.
             yield _Mark(path["number"], grown(box, -across / 4), path["color"], is_fill=False)
-    yield from (_Mark(_ON_TOP, box, 0, is_fill=False) for box in thick_strokes)
+    yield from (_Mark(_ON_TOP, box, 0, is_fill=False) for box in painting.survey.thick_strokes)
     for first, second in pairwise(paths):
         if _swallows_specks(first, second):
             yield _Mark(second["number"], painting.box, second["color"], is_fill=False)

@@ -14,6 +14,7 @@ from markitai.layout.boxes import holds_middle
 from markitai.layout.page import Box
 from markitai.layout.patterns import has_loose_accents, has_right_to_left
 from markitai.readers.pdf.spacing import restore_spaces
+from markitai.readers.pdf.survey import Survey
 
 type Raw = dict[str, Any]  # a block, line or span of PyMuPDF's "dict" output
 
@@ -45,6 +46,7 @@ class PaintedImage(NamedTuple):
 class Painting(NamedTuple):
     box: Box  # of the page
     commands: mupdf.FzDisplayList  # see `_record`
+    survey: Survey
     drawable: Callable[[], mupdf.FzDisplayList]  # as a renderer needs them
     text_page: pymupdf.TextPage
     text: str
@@ -119,6 +121,8 @@ def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
     page = pdf_page.this
     bounds = mupdf.fz_bound_page(page)
     commands = _record(page, bounds)
+    replay(commands, survey := Survey(), EVERYWHERE)
+    mupdf.fz_close_device(survey)
     drawable = cache(lambda: mupdf.fz_new_display_list_from_page_contents(page))
     if everything:
         found = mupdf.FzStextPage(mupdf.FzRect(-1e5, -1e5, 1e5, 1e5))
@@ -128,7 +132,7 @@ def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
     else:
         found = mupdf.FzStextPage(commands, mupdf.FzStextOptions(_FLAGS))
     text_page = pymupdf.TextPage(found)
-    images = _take_images(text_page)
+    images = _take_images(text_page) if survey.has_images or everything else []
     text = plain_text_of(found)
     is_tex = _TEX.search(pdf_page.parent.metadata.get("producer") or "")
     blocks = _blocks_quickly(commands, text) if is_tex and not (images or everything) else None
@@ -136,7 +140,9 @@ def _paint(pdf_page: pymupdf.Page, everything: bool) -> Painting:
         blocks = _blocks(found)
     texts = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_TEXT]
     paths = [block for block in blocks if block["type"] == mupdf.FZ_STEXT_BLOCK_VECTOR]
-    return Painting(box_of(bounds), commands, drawable, text_page, text, texts, paths, images)
+    return Painting(
+        box_of(bounds), commands, survey, drawable, text_page, text, texts, paths, images
+    )
 
 
 def _blocks(text_page: mupdf.FzStextPage, *, glyphs: bool = False) -> list[Raw]:

@@ -24,12 +24,10 @@ _MOST_CUT_LINES = 200
 _TOLERANCE = 3  # letters; a few are lost wherever a cell clips its own content
 
 
-def unreached_text(
-    pdf_page: pymupdf.Page, painting: Painting, *, is_plain: bool
-) -> tuple[list[str], list[str]]:
+def unreached_text(pdf_page: pymupdf.Page, painting: Painting) -> tuple[list[str], list[str]]:
     """The ends that were cut from visible lines, and the lines of which nothing is seen."""
     has_layers = has_entry(pdf_page.parent, "OCProperties")
-    if is_plain and not has_layers and _stays_on_the_page(painting):
+    if painting.survey.is_plain and not has_layers and _stays_on_the_page(painting):
         return [], []
     text = _whole_text(pdf_page, painting, has_layers=has_layers)
     if _count_ink(text) - _count_ink(painting.text) <= _TOLERANCE:
