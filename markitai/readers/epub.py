@@ -9,14 +9,14 @@ from urllib.parse import unquote
 
 from markitai.context import Context
 from markitai.document import Document
-from markitai.errors import MarkitaiError, damaged
+from markitai.errors import MarkitaiError, damaged, limit_exceeded
 from markitai.readers.html import read_fragment, stylesheet
 from markitai.readers.html.dom import (
     Node,
     Tree,
     attribute,
-    check_nesting,
     detach,
+    nests_beyond,
     parse,
     text_of,
     with_end_tags,
@@ -132,8 +132,10 @@ class _Book:
             return ""
         if path.endswith((".jpg", ".jpeg", ".png", ".gif", ".webp")):
             return f'<p><img src="{escape(path)}"></p>'
-        html = _as_html(self._text(path))
-        check_nesting(html, self.context.options.limits.max_element_depth)
+        html, limit = _as_html(self._text(path)), self.context.options.limits.max_element_depth
+        # Parsing takes time by the square of the depth, so this cannot wait for the tree.
+        if nests_beyond(html, limit):
+            raise limit_exceeded(f"{path} is nested too deeply", "max_element_depth", limit)
         tree = parse(html)
         if (body := tree.body) is None:
             return ""

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.containers.builders import epub, png
 
 
@@ -60,6 +62,8 @@ def test_drm_is_named_but_obfuscated_fonts_are_no_obstacle(body, failure):
     assert "DRM" in failure("a.epub", locking("pkg/1.xhtml")).message
 
 
-def test_deep_nesting_is_refused(failure):
-    book = epub({"1.xhtml": ("pkg/1.xhtml", page("<div>" * 20_000))})
+@pytest.mark.parametrize("depth", [513, 20_000])
+def test_deep_nesting_is_refused(failure, depth):
+    book = epub({"1.xhtml": ("pkg/1.xhtml", page("<div>" * depth))})
     assert failure("a.epub", book).code == "LIMIT_EXCEEDED"
+    assert failure("a.epub", book).message.startswith("pkg/1.xhtml is nested too deeply")

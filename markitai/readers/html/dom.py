@@ -64,12 +64,16 @@ def too_deep(max_depth: int) -> MarkitaiError:
 
 def check_nesting(html: bytes, max_depth: int) -> None:
     """Refuse absurd nesting before parsing it, which takes time in the square of the depth."""
-    most = 20 * max_depth  # the parser closes many an element that the markup leaves open
-    # `replace` finds them three times as fast as `count`.
-    if len(html) > 5 * most and len(html.replace(b"<", b"", most)) + most == len(html):
-        steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(html.lower()))
-        if max(accumulate(steps), default=0) > most:
-            raise too_deep(max_depth)
+    if nests_beyond(html, 20 * max_depth):  # the parser closes much that the markup leaves open
+        raise too_deep(max_depth)
+
+
+def nests_beyond(html: bytes, most: int) -> bool:
+    # `replace` finds the tags three times as fast as `count`.
+    if len(html) <= 4 * most or len(html.replace(b"<", b"", most)) + most > len(html):
+        return False
+    steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(html.lower()))
+    return max(accumulate(steps), default=0) > most
 
 
 def attribute(node: Node, name: str) -> str:
