@@ -10,6 +10,7 @@ from markitai import pictures
 from markitai.document import Picture
 from markitai.errors import MarkitaiError, Notice
 from markitai.options import Options
+from markitai.source import Source
 from markitai.storage import remove_abandoned_scratch, write_atomically
 
 if TYPE_CHECKING:
@@ -82,6 +83,13 @@ class Context:
         remove_abandoned_scratch()
         self.scratch_root.mkdir(mode=0o700, exist_ok=True)
         return self.scratch_root
+
+    def on_disk(self, source: Source) -> Source:
+        """The source by its path alone, so that parts of the work are cheap to send."""
+        if not (path := source.path):
+            path = self.scratch() / source.digest()
+            path.write_bytes(source.read())
+        return source._replace(path=path, data=None)
 
     def tick(self) -> None:
         """Call now and then in a long loop: a worker that stays silent is taken to hang."""

@@ -175,12 +175,10 @@ class Document:
 
 
 def plain_text(inlines: Iterable[Inline]) -> str:
-    return "".join([each if type(each) is str else _inline_text(each) for each in inlines])
+    return "".join([each if isinstance(each, str) else _inline_text(each) for each in inlines])
 
 
 def _inline_text(inline: Inline) -> str:
-    if isinstance(inline, str):
-        return inline
     if isinstance(inline, Span):
         return inline.text
     return inline.latex if isinstance(inline, Math) else ""

@@ -80,8 +80,10 @@ def _convert(job: Job, *, quiet: bool) -> Result:
 
     if job.source.extension == "pdf":
         launch_early(["markitai.conversion", "markitai.readers.pdf"])
+    elif job.needs_fetch:
+        launch_early(["markitai.conversion", "markitai.readers.html.page"], 1)
     else:
-        launch_early(["markitai.conversion", *["markitai.readers.html.page"] * job.needs_fetch], 1)
+        launch_early(["markitai.conversion"], 1)
     import asyncio
 
     from markitai.cli.progress import progress_bar

@@ -26,7 +26,7 @@ from markitai.ocr.strays import read_stray
 
 _LEAST_CONFIDENCE, _LEAST_CONFIDENCE_ALONE = 0.5, 0.7
 _SURE = 0.9
-_SHARES = 4
+_SHARES = 4  # each part of the work takes one such share of the lines that are left
 _LARGE = 2_500_000  # pixels; the first look at more than this can blur lines together
 
 

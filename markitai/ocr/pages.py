@@ -1,4 +1,4 @@
-"""OCR as readers use it: the right recogniser, stored results and warnings."""
+"""OCR as readers use it: stored results, pages with their pictures, and warnings."""
 
 from collections.abc import Callable
 

@@ -76,11 +76,7 @@ def _drawable(source: Source, context: Context) -> Source:
             f"{source.name} has no pages to draw.",
             "Page images are made of PDFs, Office files, pictures and URLs.",
         )
-    if source.path:
-        return source
-    path = context.scratch() / source.digest()
-    path.write_bytes(source.read())
-    return source._replace(path=path, data=None)
+    return context.on_disk(source)
 
 
 def _write_pages(part: tuple[Source, list[tuple[int, Path]]], context: Context) -> None:

@@ -62,10 +62,7 @@ def _recognized_blocks(source: Source, wanted: _Wanted, context: Context) -> lis
     from markitai.layout import blocks_from_pages
 
     if len(wanted) > 1:  # or every part would carry the whole file
-        path = source.path or context.scratch() / f"{source.digest()}.tiff"
-        if not source.path:
-            path.write_bytes(source.read())
-        source = source._replace(path=path, data=None)
+        source = context.on_disk(source)
     size = 1 + len(wanted) // _MOST_PARTS
     parts = [(source, wanted[start : start + size]) for start in range(0, len(wanted), size)]
     pages = [page for part in context.spread(_recognized_pages, parts) for page in part]

@@ -15,7 +15,7 @@ _LINK = (
     r"|(?<!\\)<(?P<bare>\w+:[^\s<>]*)>"
     r"""|(?i:\s(?:href|src|action)\s*=\s*)(?P<attribute>"[^"]*"|'[^']*'|[^\s>]+)"""
 )
-# It starts at a sign and looks back, which is twenty times as quick as trying every letter.
+# It starts at a sign and looks back, which is far quicker than trying every letter.
 _SUSPECT = re.compile(
     r"[:&](?i:(?<=script:)|(?<=data:)|(?<=blob:)|(?<=\\:)|(?<=&)(?:#|colon;|tab;|newline;))"
 )

@@ -116,9 +116,10 @@ def formula(latex: str) -> str:
 
 def destination(url: str) -> str | None:
     """A link target that ends where it should, or None if following it would run a script."""
-    if url[:8] == "https://" and url.isascii() and not count_of(_SUSPECTS_IN_URL, url):
-        return url
-    if not re.match(_SAFE_SCHEME, re.sub(r"[\x00-\x20]", "", url)):
+    if url[:8] == "https://":
+        if url.isascii() and not count_of(_SUSPECTS_IN_URL, url):
+            return url
+    elif not re.match(_SAFE_SCHEME, re.sub(r"[\x00-\x20]", "", url)):
         return None
     return re.sub(_UNSAFE_IN_URL, _encode_in_url, url.strip())
 

@@ -105,7 +105,7 @@ def for_each_segment(values: ArrayLike, count: int) -> Array:
 
 
 def _integers(values: Iterable[int]) -> Array:
-    return np.fromiter(values, np.intp)  # twice as quick as `np.array`, which looks for the type
+    return np.fromiter(values, np.intp)  # `np.array` would first look for the type
 
 
 def _neighbours(values: Array) -> list[Array]:

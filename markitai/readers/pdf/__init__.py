@@ -91,13 +91,7 @@ def read(source: Source, context: Context) -> Document:
 
 def _portable(source: Source, context: Context) -> Source:
     """A large file reaches other workers by its path."""
-    if source.path:
-        return source._replace(data=None)
-    if source.size < _MOST_BYTES_SENT:
-        return source
-    path = context.scratch() / f"{source.digest()}.pdf"
-    path.write_bytes(source.read())
-    return source._replace(path=path, data=None)
+    return context.on_disk(source) if source.path or source.size >= _MOST_BYTES_SENT else source
 
 
 def _read_pages(file: _File, count: int, context: Context) -> list[LaidPage]:
